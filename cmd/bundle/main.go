@@ -1,0 +1,24 @@
+// Command bundle, on a connected host, fetches tokenizers and datasets into a
+// signed archive that run can use without a network.
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"airgauge/internal/command"
+)
+
+func main() {
+	os.Exit(command.Execute(newRootCommand(), os.Args[1:]))
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "bundle",
+		Short: "Pack tokenizers and datasets into a signed archive for an isolated host",
+	}
+	root.AddCommand(command.Version())
+	return root
+}

@@ -1,0 +1,92 @@
+// Package command holds what both programs do around their cobra commands:
+// signals, usage errors, the version, and the exit code.
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"airgauge/internal/exit"
+	"airgauge/internal/version"
+)
+
+// Execute runs root with args, prints any error, and returns the exit code.
+func Execute(root *cobra.Command, args []string) int {
+	ctx, stop := Interruptible(context.Background())
+	defer stop()
+
+	root.SetArgs(args)
+	root.SilenceErrors, root.SilenceUsage = true, true
+	started := false
+	markStart(root, &started)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return exit.OK
+	case !started:
+		err = exit.Hint(exit.With(exit.Usage, err), "see '%s --help'", cmd.CommandPath())
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
+		err = context.Cause(ctx)
+	}
+	exit.Print(root.ErrOrStderr(), root.Name(), err)
+	return exit.Code(err)
+}
+
+// markStart makes every command note that its work began. Whatever cobra
+// rejects before that is bad usage.
+func markStart(cmd *cobra.Command, started *bool) {
+	if work := cmd.RunE; work != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			*started = true
+			return work(cmd, args)
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		markStart(sub, started)
+	}
+}
+
+// Interruptible returns a context that SIGINT, SIGTERM or SIGHUP cancels, with
+// an exit.Interrupt as its cause. A second signal ends the process at once.
+func Interruptible(parent context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(parent)
+	signals := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		// Under nohup, a hang-up must stay ignored.
+		if s != syscall.SIGHUP || !signal.Ignored(s) {
+			signal.Notify(signals, s)
+		}
+	}
+	// A closed stdout should fail the write, not kill a process with results to save.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() {
+		select {
+		case s := <-signals:
+			number, _ := s.(syscall.Signal)
+			cancel(exit.Interrupt{Signal: number})
+		case <-ctx.Done():
+		}
+		signal.Stop(signals)
+	}()
+	return ctx, func() { cancel(nil) }
+}
+
+// Version returns the version command.
+func Version() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "airgauge", cmd.Root().Name(), version.String())
+			return err
+		},
+	}
+}

@@ -1,0 +1,89 @@
+// Package tokenizer gives the plain token count of any Go string: no special
+// tokens, and none of the padding, truncation or dropout that a tokenizer's
+// file may switch on. It never downloads.
+package tokenizer
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"sync"
+
+	"github.com/daulet/tokenizers"
+)
+
+// File is the name of the file that defines a tokenizer, within its folder.
+const File = "tokenizer.json"
+
+// Tokenizer is safe for concurrent use, but for Close.
+type Tokenizer struct {
+	lib        *tokenizers.Tokenizer
+	spansWords bool
+
+	// withNUL is loaded only when a text holds a NUL, which a C string cannot.
+	loadWithNUL func()
+	withNUL     *tokenizers.Tokenizer
+}
+
+// Load reads the tokenizer whose files are at the root of dir. It may read dir
+// again later.
+func Load(dir fs.FS) (*Tokenizer, error) {
+	config, err := readConfig(dir)
+	if err != nil {
+		return nil, err
+	}
+	t := &Tokenizer{spansWords: spansWords(config)}
+	if t.lib, err = tokenizers.FromBytes(plain(config, "")); err != nil {
+		cause := strings.TrimPrefix(err.Error(), "Failed to create tokenizer from bytes: ")
+		return nil, fmt.Errorf("%s is not a valid tokenizer: %s", File, cause)
+	}
+	t.loadWithNUL = sync.OnceFunc(func() {
+		// The file loaded a moment ago; if it no longer does, Encode has a fallback.
+		if config, err := readConfig(dir); err == nil {
+			t.withNUL, _ = tokenizers.FromBytes(plain(config, nulNormalizer(config)))
+		}
+	})
+	// The binding reports a failure to encode as no tokens.
+	if t.Count("Hello, world 123") == 0 {
+		t.Close()
+		return nil, errors.New(File + " loads but cannot encode plain text")
+	}
+	return t, nil
+}
+
+// Encode returns the IDs of text's tokens. Invalid UTF-8 counts as U+FFFD.
+func (t *Tokenizer) Encode(text string) []uint32 {
+	lib := t.lib
+	if strings.IndexByte(text, 0) >= 0 {
+		t.loadWithNUL()
+		standIn := "\x01" // splits like NUL under every pattern
+		if t.withNUL != nil {
+			lib, standIn = t.withNUL, nulMarker
+		}
+		text = strings.ReplaceAll(text, "\x00", standIn)
+	}
+	// Encode would also copy out each token's text, and panics if that holds a NUL.
+	return lib.EncodeWithOptions(text, false).IDs
+}
+
+// Count returns the number of tokens in text.
+func (t *Tokenizer) Count(text string) int { return len(t.Encode(text)) }
+
+// Decode returns the text of ids, leaving out special tokens.
+func (t *Tokenizer) Decode(ids []uint32) string { return t.lib.Decode(ids, true) }
+
+// VocabSize returns the number of token IDs.
+func (t *Tokenizer) VocabSize() int { return int(t.lib.VocabSize()) }
+
+// SpansWords reports whether some token may hold the end of one lower-case
+// word and the space after it. If none does, such words' counts add up.
+func (t *Tokenizer) SpansWords() bool { return t.spansWords }
+
+// Close frees the tokenizer's memory.
+func (t *Tokenizer) Close() {
+	_ = t.lib.Close() // never fails
+	if t.withNUL != nil {
+		_ = t.withNUL.Close()
+	}
+}
