@@ -1,0 +1,165 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"airgauge/internal/exit"
+	"airgauge/internal/version"
+)
+
+const maxRedirects = 10
+
+// client follows redirects itself. http.Client would pass the token to other
+// ports and subdomains, and would put signed URLs into its errors.
+type client struct {
+	endpoint      *url.URL // without credentials
+	authorization string
+	secrets       []string
+	stall         time.Duration
+	transport     http.RoundTripper
+}
+
+func newClient(h Hub) (*client, error) {
+	endpoint, err := url.Parse(strings.TrimRight(cmp.Or(strings.TrimSpace(h.Endpoint), defaultEndpoint), "/"))
+	// The value is not shown, as it may hold a password.
+	if err != nil || !isHTTP(endpoint) || endpoint.RawQuery != "" || endpoint.Fragment != "" {
+		return nil, exit.Hint(exit.Usagef("the Hub endpoint is not an http or https URL without a query"),
+			"set HF_ENDPOINT to one such as %s", defaultEndpoint)
+	}
+	if strings.ContainsFunc(h.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return nil, exit.Hint(exit.Usagef("the Hub token holds a space or a character that no token has"), "copy it again into HF_TOKEN")
+	}
+	c := &client{endpoint: endpoint, stall: cmp.Or(h.Stall, defaultStall)}
+	if user := endpoint.User; user != nil {
+		password, _ := user.Password()
+		basic := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
+		c.authorization, c.secrets = "Basic "+basic, []string{basic, cmp.Or(password, user.Username())}
+		endpoint.User = nil
+	} else if h.Token != "" {
+		c.authorization, c.secrets = "Bearer "+h.Token, []string{h.Token}
+	}
+	// The stall timer covers dialling and the handshake too.
+	c.transport = &http.Transport{Proxy: http.ProxyFromEnvironment, IdleConnTimeout: 30 * time.Second}
+	return c, nil
+}
+
+func isHTTP(u *url.URL) bool {
+	return (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
+}
+
+// origin spells u's scheme, host and port in one way.
+func origin(u *url.URL) string {
+	port := cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
+	return u.Scheme + "://" + net.JoinHostPort(strings.ToLower(u.Hostname()), port)
+}
+
+func (c *client) isEndpoint(u *url.URL) bool { return origin(u) == origin(c.endpoint) }
+
+// redact hides the credentials in text that a server had a hand in.
+func (c *client) redact(text string) string {
+	for _, secret := range c.secrets {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, "[hidden]")
+		}
+	}
+	return text
+}
+
+// get fetches an escaped path below the endpoint, and hands the body of a 200
+// reply to use. It shows every reply on the way to hop first, if that is set.
+func (c *client) get(ctx context.Context, path string, hop func(*http.Response), use func(io.Reader) error) error {
+	target, err := url.Parse(c.endpoint.String() + path)
+	if err != nil {
+		return err
+	}
+	for range maxRedirects + 1 {
+		if target, err = c.step(ctx, target, hop, use); target == nil {
+			return err
+		}
+	}
+	return exit.Hint(fmt.Errorf("more than %d redirects", maxRedirects), "check HF_ENDPOINT and any proxy")
+}
+
+// step makes one request. It returns where to go next, or nil at the end.
+func (c *client) step(ctx context.Context, target *url.URL, hop func(*http.Response), use func(io.Reader) error) (*url.URL, error) {
+	watched, cancel := context.WithCancel(ctx)
+	defer cancel()
+	timer := time.AfterFunc(c.stall, cancel)
+	defer timer.Stop()
+	explain := func(err error) error {
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case watched.Err() != nil:
+			return exit.Hint(fmt.Errorf("timed out: %s sent nothing for %v", target.Host, c.stall),
+				"a mirror may stall while it fills: try again, or raise --stall-timeout")
+		}
+		return c.networkError(target, err)
+	}
+
+	request, err := http.NewRequestWithContext(watched, http.MethodGet, target.String(), nil)
+	if err != nil {
+		return nil, errors.New("the server redirected to an invalid URL")
+	}
+	request.Header.Set("User-Agent", "airgauge/"+version.String())
+	request.Header.Set("Accept-Encoding", "identity") // compression changes the ETag
+	if c.authorization != "" && c.isEndpoint(target) {
+		request.Header.Set("Authorization", c.authorization)
+	}
+	reply, err := c.transport.RoundTrip(request)
+	if err != nil {
+		return nil, explain(err)
+	}
+	defer reply.Body.Close()
+	if hop != nil {
+		hop(reply)
+	}
+	switch reply.StatusCode {
+	case http.StatusOK:
+		return nil, use(&watchedBody{reply.Body, timer, c.stall, explain})
+	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		return redirect(reply)
+	}
+	return nil, c.refusal(reply)
+}
+
+func redirect(reply *http.Response) (*url.URL, error) {
+	from := reply.Request.URL
+	next, err := reply.Location()
+	if err != nil || !isHTTP(next) {
+		return nil, fmt.Errorf("%s sent a redirect without a valid address", from.Host)
+	}
+	if from.Scheme == "https" && next.Scheme != "https" {
+		return nil, exit.Hint(fmt.Errorf("%s redirected from HTTPS to plain HTTP", from.Host), "ask the mirror's operator to redirect to HTTPS")
+	}
+	next.User = nil
+	return next, nil
+}
+
+// watchedBody runs the stall timer only while it waits for the server.
+type watchedBody struct {
+	body    io.Reader
+	timer   *time.Timer
+	stall   time.Duration
+	explain func(error) error
+}
+
+func (w *watchedBody) Read(p []byte) (int, error) {
+	w.timer.Reset(w.stall)
+	n, err := w.body.Read(p)
+	w.timer.Stop()
+	if err != nil && err != io.EOF { //nolint:errorlint // a Reader returns EOF bare
+		err = w.explain(err)
+	}
+	return n, err
+}

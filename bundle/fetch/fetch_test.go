@@ -1,0 +1,240 @@
+package fetch
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"airgauge/internal/exit"
+	"airgauge/internal/hubtest"
+)
+
+// The digests of "hello\n", from git hash-object and sha256sum.
+const (
+	helloGit    = "git-sha1:ce013625030ba8dba906f756967f9e9ca394464a"
+	helloSHA256 = "sha256:5891b5b522d5df086d0ff0b110fbd9d21bb4fc7163af34d08286a2e846f6be03"
+)
+
+func start(t *testing.T, repo hubtest.Repo) *hubtest.Hub {
+	repo.Files, repo.Large = map[string]string{"small": "hello\n", "large": "hello\n"}, []string{"large"}
+	return hubtest.Start(t, map[string]hubtest.Repo{"org/repo": repo})
+}
+
+// failure returns the error of one download, and its text as a user sees it.
+func failure(t *testing.T, hub Hub, repo, revision, file string) (string, error) {
+	s, err := hub.Pin(t.Context(), repo, revision)
+	if err == nil {
+		_, err = s.Download(t.Context(), new(strings.Builder), file, 100)
+	}
+	var text strings.Builder
+	exit.Print(&text, "bundle", err)
+	return text.String(), err
+}
+
+func TestPinsAndChecksWithWhateverTheServerOffers(t *testing.T) {
+	for _, repo := range []hubtest.Repo{{}, {NoAPI: true}, {NoHeaders: true}, {NoAPI: true, NoHeaders: true}} {
+		server := start(t, repo)
+		s, err := Hub{Endpoint: server.URL + "/"}.Pin(t.Context(), "org/repo", hubtest.Branch)
+		if err != nil {
+			t.Fatal(err)
+		}
+		commit, digests := hubtest.Commit, []string{helloGit, helloSHA256}
+		if repo.NoAPI && repo.NoHeaders {
+			commit, digests = "", []string{"", ""}
+		}
+		for i, file := range []string{"small", "large"} {
+			var got strings.Builder
+			digest, err := s.Download(t.Context(), &got, file, 6)
+			if err != nil || got.String() != "hello\n" || digest != digests[i] || s.Commit != commit {
+				t.Errorf("%+v, %s: got %q, digest %q, commit %q, %v", repo, file, &got, digest, s.Commit, err)
+			}
+		}
+		requests := server.Requests()
+		if path := requests[len(requests)-2].Path; !strings.Contains(path, "/resolve/"+commit) {
+			t.Errorf("%+v: the last file was asked for as %s", repo, path)
+		}
+		if _, err := s.Download(t.Context(), new(strings.Builder), "large", 5); exit.Code(err) != exit.Usage {
+			t.Errorf("%+v: a file over the limit gave %v", repo, err)
+		}
+		if _, err := s.Download(t.Context(), nil, "none", 6); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("%+v: a missing file gave %v", repo, err)
+		}
+	}
+}
+
+func TestCredentialsStayWithTheEndpoint(t *testing.T) {
+	for want, user := range map[string]string{"Bearer " + hubtest.Token: "", "Basic bWU6cHc=": "me:pw@"} {
+		server := start(t, hubtest.Repo{Gated: user == ""})
+		s, err := Hub{Endpoint: strings.Replace(server.URL, "//", "//"+user, 1), Token: hubtest.Token}.Pin(t.Context(), "org/repo", "")
+		if err != nil || s.Origin != server.URL+"/org/repo" {
+			t.Fatalf("got %+v, %v", s, err)
+		}
+		if _, err := s.Download(t.Context(), new(strings.Builder), "large", 6); err != nil {
+			t.Fatal(err)
+		}
+		requests := server.Requests()
+		if !requests[len(requests)-1].CDN {
+			t.Error("the CDN was not reached")
+		}
+		for _, r := range requests {
+			if r.CDN && r.Authorization != "" || !r.CDN && r.Authorization != want {
+				t.Errorf("got %+v", r)
+			}
+		}
+	}
+}
+
+func TestWhatCountsAsTheEndpoint(t *testing.T) {
+	c, _ := newClient(Hub{Endpoint: "https://hub.test/path"})
+	for address, want := range map[string]bool{
+		"https://HUB.test:443/x": true, "http://hub.test": false, "http://hub.test:443": false,
+		"https://hub.test:444": false, "https://cdn.hub.test": false, "https://hub.test.other.test": false,
+	} {
+		if u, _ := url.Parse(address); c.isEndpoint(u) != want {
+			t.Errorf("%s: want %v", address, want)
+		}
+	}
+	down := &http.Response{Header: http.Header{"Location": {"http://hub.test/x"}}, Request: &http.Request{URL: c.endpoint}}
+	if next, err := redirect(down); err == nil {
+		t.Errorf("followed HTTPS to %s", next)
+	}
+}
+
+func TestFailuresSayWhatToDo(t *testing.T) {
+	reply := func(status int) hubtest.Repo {
+		return hubtest.Repo{Body: func(w http.ResponseWriter, r *http.Request, _ string) {
+			w.Header().Set("X-Error-Message", "\u009b"+r.Header.Get("Authorization"))
+			w.Header().Set("Location", r.URL.String())
+			w.WriteHeader(status)
+		}}
+	}
+	short := hubtest.Repo{NoAPI: true, NoHeaders: true, Body: func(w http.ResponseWriter, _ *http.Request, _ string) {
+		w.Header().Set("Content-Length", "6")
+		fmt.Fprint(w, "hel")
+	}}
+	for _, c := range []struct {
+		repo                  hubtest.Repo
+		token, revision, file string
+		code                  int
+		want                  string
+	}{
+		{hubtest.Repo{Gated: true}, "", "", "small", 2, "gated\nhint: accept its terms.*set HF_TOKEN"},
+		{hubtest.Repo{Private: true}, "", "", "small", 2, "does not exist or is private"},
+		{hubtest.Repo{}, "hf_expired", "", "small", 2, "rejected the token"},
+		{hubtest.Repo{}, "hf_a\nb", "", "small", 2, "that no token has"},
+		{hubtest.Repo{}, "", "v9", "small", 2, "no such revision"},
+		{hubtest.Repo{Body: hubtest.Alter}, "", "", "small", 1, "small: .*does not match.*want " + helloGit},
+		{hubtest.Repo{Body: hubtest.Alter, NoAPI: true}, "", "", "large", 1, "does not match.*want " + helloSHA256},
+		{short, "", "", "large", 1, "cut the download short"},
+		{reply(503), hubtest.Token, "", "small", 1, `503 Service Unavailable: "\\u009bBearer \[hidden\]"`},
+		{reply(429), "", "", "small", 1, "wait five minutes"},
+		{reply(403), "", "", "large", 1, "must admit that host"},
+		{reply(302), "", "", "large", 1, "more than 10 redirects"},
+	} {
+		text, err := failure(t, Hub{Endpoint: start(t, c.repo).URL, Token: c.token}, "org/repo", c.revision, c.file)
+		if exit.Code(err) != c.code || !regexp.MustCompile(c.want).MatchString(text) || !strings.Contains(text, "hint: ") {
+			t.Errorf("exit %d, %q; want exit %d, %q and a hint", exit.Code(err), text, c.code, c.want)
+		}
+		if strings.Contains(text, "hf_") || strings.Contains(text, hubtest.Signature) {
+			t.Errorf("%q shows a secret", text)
+		}
+	}
+}
+
+func TestMirrorThatServesAnotherCommit(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("X-Repo-Commit", strings.Repeat("f", 40))
+	}))
+	defer server.Close()
+	if text, _ := failure(t, Hub{Endpoint: server.URL}, "org/repo", hubtest.Commit, "f"); !strings.Contains(text, "asked for commit") {
+		t.Error(text)
+	}
+}
+
+func TestStall(t *testing.T) {
+	silent := func(_ http.ResponseWriter, r *http.Request, _ string) { <-r.Context().Done() }
+	for _, repo := range []hubtest.Repo{{Body: silent}, {Body: hubtest.Stall}} {
+		s, err := Hub{Endpoint: start(t, repo).URL}.Pin(t.Context(), "org/repo", "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.client.stall = 50 * time.Millisecond
+		if _, err := s.Download(t.Context(), new(strings.Builder), "large", 6); !strings.HasPrefix(fmt.Sprint(err), "large: timed out") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestBadAddresses(t *testing.T) {
+	server := start(t, hubtest.Repo{})
+	for _, c := range [][3]string{
+		{"me:secret@127.0.0.1", "org/repo", ""}, {"http://me:secret@[", "org/repo", ""}, {server.URL + "?key=secret", "org/repo", ""},
+		{server.URL, "../repo", ""}, {server.URL, "org/repo?x", ""}, {server.URL, "org/repo", ".."},
+	} {
+		if text, err := failure(t, Hub{Endpoint: c[0]}, c[1], c[2], "small"); exit.Code(err) != exit.Usage || strings.Contains(text, "secret") {
+			t.Errorf("%q: exit %d, %q", c, exit.Code(err), text)
+		}
+	}
+	if requests := server.Requests(); len(requests) > 0 {
+		t.Errorf("sent %+v", requests)
+	}
+}
+
+func TestTokenSourcesInOrder(t *testing.T) {
+	dir := t.TempDir()
+	sources := [][3]string{
+		{"HOME", dir, ".cache/huggingface/token"}, {"XDG_CACHE_HOME", dir, "huggingface/token"}, {"HF_HOME", dir, "token"},
+		{"HF_TOKEN_PATH", filepath.Join(dir, "file"), "file"},
+		{"HUGGING_FACE_HUB_TOKEN", "HUGGING_FACE_HUB_TOKEN\n"}, {"HF_TOKEN", "HF_TOKEN"},
+	}
+	for _, source := range sources {
+		t.Setenv(source[0], "")
+	}
+	if token, err := tokenFromEnv(); token != "" || err != nil {
+		t.Fatalf("with no source: got %d bytes, %v", len(token), err)
+	}
+	for _, source := range sources {
+		t.Setenv(source[0], source[1])
+		if path := filepath.Join(dir, source[2]); path != dir {
+			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(source[0]+"\r\n"), 0o600)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if token, err := tokenFromEnv(); token != source[0] || err != nil {
+			t.Errorf("got %q, %v; want %q", token, err, source[0])
+		}
+	}
+}
+
+func TestLicense(t *testing.T) {
+	for want, card := range map[string]map[string]any{
+		"mit":         {"license": "mit"},
+		"mit, custom": {"license": []any{"mit", "other"}, "license_name": "custom"},
+		"":            {"license": []any{5, "\x1b[2J"}},
+	} {
+		if got := license(card); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func FuzzParseDigest(f *testing.F) {
+	for _, tag := range []string{"", `W/"` + hubtest.Commit + `"`, strings.Repeat("A", 64), `"5f3-abc"`, "a" + strings.Repeat("-", 38) + "a"} {
+		f.Add(tag)
+	}
+	valid := regexp.MustCompile(`^(|sha256:[0-9a-f]{64}|git-sha1:[0-9a-f]{40})$`)
+	f.Fuzz(func(t *testing.T, tag string) {
+		if got := parseDigest(tag); !valid.MatchString(got) {
+			t.Errorf("%q gave %q", tag, got)
+		}
+	})
+}
