@@ -1,0 +1,198 @@
+// Package manifest defines what a bundle says about itself, and who vouches for
+// it: the manifest, the checksum list, signing keys and trusted keys.
+// docs/format.md describes the format.
+package manifest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+)
+
+// Version is the format that this package writes, and the newest that it reads.
+const Version = 1
+
+// Path is the manifest's own name in a bundle.
+const Path = "manifest.json"
+
+// The kinds of Asset.
+const (
+	KindTokenizer = "tokenizer"
+	KindDataset   = "dataset"
+	KindProfile   = "profile"
+	KindInput     = "input"
+)
+
+const (
+	maxFiles       = 100_000
+	maxTotalSize   = 1 << 40
+	maxProfiles    = 256
+	maxProfileSize = 256 << 10
+	maxTitle       = 255
+)
+
+// ErrTooNew marks a manifest whose format is later than Version.
+var ErrTooNew = errors.New("format too new")
+
+// Manifest lists a bundle's files and says where they came from.
+type Manifest struct {
+	Format         int     `json:"format"`
+	Name           string  `json:"name"`
+	DefaultProfile string  `json:"default_profile,omitempty"`
+	Files          []File  `json:"files"` // all but the checksum list, the signatures and the manifest
+	Assets         []Asset `json:"assets"`
+}
+
+// File is one file of a bundle.
+type File struct {
+	Path string `json:"path"`
+	Size int64  `json:"size"`
+	// SHA256 is in hex. It is stored in the checksum list, and set by bundle.Open.
+	SHA256 string `json:"-"`
+}
+
+// Asset is a tokenizer, dataset, profile or input. A tokenizer's files lie under
+// "tokenizers/"+Name+"/". A dataset's first file is "datasets/"+Name+".jsonl",
+// and its media follow.
+type Asset struct {
+	Kind     string      `json:"kind"`
+	Name     string      `json:"name"`
+	Origin   string      `json:"origin,omitempty"`
+	Revision string      `json:"revision,omitempty"`
+	License  string      `json:"license,omitempty"`
+	Files    []AssetFile `json:"files"`
+	Rows     int         `json:"rows,omitempty"` // datasets only
+}
+
+// AssetFile ties a file of the bundle to its source.
+type AssetFile struct {
+	Path           string `json:"path"`
+	UpstreamDigest string `json:"upstream_digest,omitempty"`
+	Origin         string `json:"origin,omitempty"`
+}
+
+// Parse reads and validates a manifest, and puts its files in archive order. It
+// ignores unknown fields, so that a format can gain some that old readers may skip.
+func Parse(data []byte) (*Manifest, error) {
+	// The version is read alone: a later format may change any other field's type.
+	var head struct {
+		Format int `json:"format"`
+	}
+	if err := json.Unmarshal(data, &head); err != nil {
+		return nil, err
+	}
+	if head.Format > Version {
+		return nil, fmt.Errorf("%w: it has format %d, and this program reads up to format %d", ErrTooNew, head.Format, Version)
+	}
+	var m Manifest
+	if err := json.Unmarshal(data, &m); err != nil {
+		return nil, err
+	}
+	if err := m.validate(); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(m.Files, func(a, b File) int { return ComparePaths(a.Path, b.Path) })
+	return &m, nil
+}
+
+// Encode validates m and returns the text of manifest.json.
+func (m *Manifest) Encode() ([]byte, error) {
+	if err := m.validate(); err != nil {
+		return nil, err
+	}
+	out := *m // with [] in place of null, for readers in other languages
+	out.Files, out.Assets = append([]File{}, m.Files...), append([]Asset{}, m.Assets...)
+	data, err := json.MarshalIndent(out, "", "  ")
+	return append(data, '\n'), err
+}
+
+func (m *Manifest) validate() error {
+	if m.Format != Version {
+		return fmt.Errorf("there is no format %d", m.Format)
+	}
+	if len(m.Name) > maxTitle || !printable(m.Name) {
+		return fmt.Errorf("the bundle's name %.80q must be printable text of at most %d bytes", m.Name, maxTitle)
+	}
+	listed, err := validateFiles(m.Files)
+	if err != nil {
+		return err
+	}
+	if m.DefaultProfile != "" && !listed["profiles/"+m.DefaultProfile+".yaml"] {
+		return fmt.Errorf("the default profile %.80q is not in the bundle", m.DefaultProfile)
+	}
+	seen := map[[2]string]bool{}
+	for _, a := range m.Assets {
+		if err := a.validate(listed); err != nil {
+			return err
+		}
+		id := [2]string{a.Kind, a.Name}
+		if seen[id] {
+			return fmt.Errorf("two %ss are named %q", a.Kind, a.Name)
+		}
+		seen[id] = true
+	}
+	return nil
+}
+
+// validateFiles returns the set of paths.
+func validateFiles(files []File) (map[string]bool, error) {
+	if len(files) > maxFiles {
+		return nil, fmt.Errorf("%d files are more than the limit of %d", len(files), maxFiles)
+	}
+	listed := make(map[string]bool, len(files))
+	total, profiles := int64(0), 0
+	for _, f := range files {
+		if err := validPlace(f.Path); err != nil {
+			return nil, err
+		}
+		_, isProfile := ProfileName(f.Path)
+		if isProfile {
+			profiles++
+		}
+		switch {
+		case listed[f.Path]:
+			return nil, fmt.Errorf("%q is listed twice", f.Path)
+		case f.Size < 0:
+			return nil, fmt.Errorf("%q has a negative size", f.Path)
+		case f.Size > maxTotalSize-total:
+			return nil, fmt.Errorf("%q takes the files over the limit of %d TiB", f.Path, maxTotalSize>>40)
+		case isProfile && f.Size > maxProfileSize:
+			return nil, fmt.Errorf("%q is over the limit of %d KiB for a profile", f.Path, maxProfileSize>>10)
+		case profiles > maxProfiles:
+			return nil, fmt.Errorf("there are more profiles than the limit of %d", maxProfiles)
+		}
+		listed[f.Path] = true
+		total += f.Size
+	}
+	for _, f := range files {
+		for dir := path.Dir(f.Path); dir != "."; dir = path.Dir(dir) {
+			if listed[dir] {
+				return nil, fmt.Errorf("%q is both a file and the folder of %q", dir, f.Path)
+			}
+		}
+	}
+	return listed, nil
+}
+
+func (a Asset) validate(listed map[string]bool) error {
+	if !slices.Contains([]string{KindTokenizer, KindDataset, KindProfile, KindInput}, a.Kind) {
+		return fmt.Errorf("asset %.80q has the unknown kind %.80q", a.Name, a.Kind)
+	}
+	if err := ValidName(a.Name); err != nil {
+		return fmt.Errorf("%s %w", a.Kind, err)
+	}
+	if len(a.Files) == 0 {
+		return fmt.Errorf("%s %q has no files", a.Kind, a.Name)
+	}
+	for _, f := range a.Files {
+		if !listed[f.Path] {
+			return fmt.Errorf("%s %q names %.300q, which is not in the bundle", a.Kind, a.Name, f.Path)
+		}
+	}
+	if rows := "datasets/" + a.Name + ".jsonl"; a.Kind == KindDataset && a.Files[0].Path != rows {
+		return fmt.Errorf("the first file of dataset %q must be %q", a.Name, rows)
+	}
+	return nil
+}
