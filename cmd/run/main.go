@@ -12,6 +12,6 @@ import (
 
 func main() {
 	root := &cobra.Command{Use: "run", Short: "Profile an inference server"}
-	root.AddCommand(command.Version())
+	root.AddCommand(newSimCommand(), command.Version())
 	os.Exit(command.Execute(root, os.Args[1:]))
 }

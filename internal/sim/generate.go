@@ -1,0 +1,198 @@
+package sim
+
+import (
+	"math/rand/v2"
+	"time"
+)
+
+// A pacer keeps one request's due time. Each delay adds to the last due time,
+// not to the present, so that a late write never shifts the tokens after it.
+type pacer struct {
+	*exchange
+	due      time.Time
+	random   rand.PCG
+	counters *counters
+	pinged   int
+	nextPing time.Time // zero unless the reply is a stream with pings
+}
+
+// generate serves g in the words of s.
+func (x *exchange) generate(g *generation, s speaker) error {
+	if err := x.plan(g); err != nil {
+		return err
+	}
+	if !g.stream {
+		return x.occupy(g, func(p *pacer) error { return p.atOnce(g, s) })
+	}
+	if err := x.openStream(); err != nil {
+		return err
+	}
+	s.open(x)
+	if !x.server.dialect.lump {
+		if err := x.flush(); err != nil {
+			return err
+		}
+	}
+	if err := x.occupy(g, func(p *pacer) error { return p.streamed(g, s) }); err != nil || x.fault.midway != nil {
+		return err
+	}
+	if err := s.finish(x); err != nil {
+		return err
+	}
+	return x.closeStream()
+}
+
+// occupy waits for a slot and runs work in it, with the first token's due time set.
+func (x *exchange) occupy(g *generation, work func(*pacer) error) error {
+	s := x.server
+	p := &pacer{exchange: x, counters: s.counters[g.model]}
+	p.random.Seed(s.config.Seed, uint64(x.record.Number))
+	x.record.PromptTokens = g.promptTokens
+	arrived := x.arrived.monotonic()
+	if g.stream && s.dialect.pings > 0 && !s.dialect.lump {
+		p.nextPing = arrived.Add(s.dialect.pings)
+	}
+
+	p.due = arrived
+	if turn := s.slots.take(); turn != nil {
+		if err := p.queue(turn); err != nil {
+			return err
+		}
+	}
+	x.record.QueuedNS = int64(p.due.Sub(arrived))
+	held := int64(g.promptTokens + g.length*g.choices)
+	p.counters.admit(g.promptTokens, held, p.due.Sub(arrived))
+	defer s.slots.give()
+	defer p.counters.release(held)
+
+	if s.cache != nil {
+		for _, prompt := range g.prompts {
+			g.cachedTokens += s.cache.visit(g.model, prompt.tokens)
+		}
+		x.record.CachedTokens = g.cachedTokens
+		p.counters.cacheQueries.Add(int64(g.promptTokens))
+		p.counters.cacheHits.Add(int64(g.cachedTokens))
+	}
+	p.delay(s.config.TTFT + s.config.PrefillPerToken*time.Duration(g.promptTokens-g.cachedTokens))
+	err := work(p)
+	if err == nil && x.fault.midway == nil {
+		p.counters.succeed(g.capped)
+	}
+	return err
+}
+
+// queue waits for turn, and counts delays from when it came.
+func (p *pacer) queue(turn *turn) error {
+	p.counters.waiting.Add(1)
+	defer p.counters.waiting.Add(-1)
+	p.watch()
+	for {
+		var ping <-chan time.Time
+		if !p.nextPing.IsZero() {
+			ping = time.After(time.Until(p.nextPing))
+		}
+		select {
+		case p.due = <-turn.granted:
+			return nil
+		case <-ping:
+			if p.sendPing() == nil {
+				continue
+			}
+		case <-p.gone:
+		}
+		p.server.slots.abandon(turn)
+		return errHangUp
+	}
+}
+
+func (p *pacer) delay(d time.Duration) {
+	if jitter := p.server.config.Jitter; jitter > 0 {
+		even := float64(p.random.Uint64()>>11)/(1<<52) - 1 // from -1 to 1
+		d += time.Duration(float64(d) * jitter * even)
+	}
+	p.due = p.due.Add(d * time.Duration(max(p.fault.slowdown, 1)))
+}
+
+// decode moves the due time past the tokens from..to, of which none is the first.
+func (p *pacer) decode(from, to int) {
+	config := &p.server.config
+	if p.fault.preempts {
+		p.fault.preempts = false
+		p.counters.preemptions.Add(1)
+		p.delay(config.TTFT + config.PrefillPerToken*time.Duration(p.record.PromptTokens+from))
+	}
+	for range to - from {
+		p.delay(config.ITL + config.ITLPerStream*time.Duration(p.server.slots.active.Load()))
+	}
+}
+
+// wait sleeps until the due time.
+func (p *pacer) wait() error {
+	for !p.nextPing.IsZero() && p.nextPing.Before(p.due) {
+		if err := p.sleepUntil(p.nextPing); err != nil {
+			return err
+		}
+		if err := p.sendPing(); err != nil {
+			return err
+		}
+	}
+	return p.sleepUntil(p.due)
+}
+
+func (p *pacer) sendPing() error {
+	p.pinged++
+	p.nextPing = time.Now().Add(p.server.dialect.pings)
+	return p.ping(p.pinged - 1)
+}
+
+func (p *pacer) produced(tokens int) {
+	p.record.OutputTokens += tokens
+	p.counters.generated.Add(int64(tokens))
+}
+
+func (p *pacer) atOnce(g *generation, s speaker) error {
+	for i := 1; i < g.length; i++ {
+		// The load matters at each token, so then the time must really pass.
+		if p.server.config.ITLPerStream > 0 {
+			if err := p.wait(); err != nil {
+				return err
+			}
+		}
+		p.decode(i, i+1)
+	}
+	body := s.whole(p.exchange)
+	if err := p.wait(); err != nil {
+		return err
+	}
+	p.produced(g.length * g.choices)
+	return p.deliver(body)
+}
+
+func (p *pacer) streamed(g *generation, s speaker) error {
+	d := &p.server.dialect
+	for from := 0; from < g.length; {
+		to, kind := g.next(d, from)
+		if from > 0 {
+			p.decode(from, to)
+		}
+		if err := p.wait(); err != nil {
+			return err
+		}
+		p.produced((to - from) * g.choices)
+		for choice := range g.choices {
+			p.text = p.server.appendText(p.text[:0], g, choice, from, to)
+			s.token(p.exchange, piece{choice, from, to, kind, p.text})
+			p.unsent++
+		}
+		if p.fault.midway != nil || !d.lump && (p.unsent >= d.eventsPerWrite || to == g.length) {
+			if err := p.flush(); err != nil {
+				return err
+			}
+		}
+		if p.fault.midway != nil {
+			return p.fault.midway(p.exchange)
+		}
+		from = to
+	}
+	return nil
+}

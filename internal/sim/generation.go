@@ -1,0 +1,152 @@
+package sim
+
+import (
+	"cmp"
+	"strings"
+)
+
+// A generation is a request for text, in no protocol's terms.
+type generation struct {
+	// What the protocol asks for.
+	model     string
+	prompts   []prompt // each gets its own choices
+	copies    int      // choices for each prompt; 0 is 1
+	limit     *int     // cap on a choice's tokens
+	atLeast   int
+	ignoreEOS bool
+	stream    bool
+	chat      bool // the reply can hold reasoning and tool calls, and a template wraps the prompt
+	echo      bool
+
+	// What plan decides.
+	choices      int
+	length       int // tokens in each choice
+	thinking     int // how many of them are reasoning
+	answer       textKind
+	capped       bool // the limit ended the reply
+	promptTokens int
+	cachedTokens int // known once the request has a slot
+}
+
+type textKind int
+
+const (
+	content textKind = iota
+	reasoning
+	toolCall
+)
+
+// A piece is the tokens of one choice that one event carries.
+type piece struct {
+	choice   int
+	from, to int
+	kind     textKind
+	text     []byte // escaped for JSON, without quotes
+}
+
+// A speaker puts a generation into one protocol's words.
+type speaker interface {
+	// open adds the events that come before any token.
+	open(*exchange)
+	// token adds p's event. It runs for every token, so it must not allocate.
+	token(x *exchange, p piece)
+	// finish adds the events that come after the last token.
+	finish(*exchange) error
+	// whole returns the body of an unstreamed reply.
+	whole(*exchange) []byte
+}
+
+// plan checks g and settles its lengths.
+func (x *exchange) plan(g *generation) (err error) {
+	config, d := &x.server.config, &x.server.dialect
+	if g.model, err = x.model(g.model); err != nil {
+		return err
+	}
+	switch {
+	case len(g.prompts) == 0:
+		return badRequest("the request has no prompt")
+	case g.limit != nil && *g.limit < 1:
+		return badRequest("the cap on output tokens must be at least 1, got %d", *g.limit)
+	case g.copies < 0 || g.copies > 128:
+		return badRequest("n must be from 1 to 128, got %d", g.copies)
+	case g.ignoreEOS && d.refusesIgnoreEOS:
+		return badRequest("Unrecognized request argument supplied: ignore_eos")
+	}
+	natural := config.OutputTokens
+	if g.limit != nil && (natural == 0 || g.ignoreEOS && !d.ignoresIgnoreEOS) {
+		natural = *g.limit
+	}
+	g.length = cmp.Or(natural, defaultLength)
+	if !d.ignoresIgnoreEOS {
+		g.length = max(g.length, g.atLeast)
+	}
+	if g.capped = g.limit != nil && g.length >= *g.limit; g.capped {
+		g.length = *g.limit
+	}
+	g.copies = max(g.copies, 1)
+	g.choices = len(g.prompts) * g.copies
+	if g.length > maxOutputTokens/g.choices {
+		return badRequest("a reply can hold at most %d tokens", maxOutputTokens)
+	}
+	if g.chat && len(d.reasoningKeys) > 0 {
+		g.thinking = min(g.length, cmp.Or(d.reasoningTokens, (g.length+1)/2))
+	}
+	if g.chat && d.toolCalls {
+		g.answer = toolCall
+	}
+	g.echo = g.echo || d.echo
+	return x.measurePrompts(g)
+}
+
+// next returns where the event that starts at token from ends, and its kind.
+func (g *generation) next(d *dialect, from int) (int, textKind) {
+	size := max(d.tokensPerEvent, 1)
+	if from == 0 {
+		size = cmp.Or(d.firstEventTokens, size)
+	}
+	if from < g.thinking {
+		return min(from+size, g.thinking), reasoning
+	}
+	return min(from+size, g.length), g.answer
+}
+
+// appendText adds tokens from..to of a choice, escaped for JSON.
+func (s *Server) appendText(b []byte, g *generation, choice, from, to int) []byte {
+	if from == to {
+		return b
+	}
+	if g.echo && from == g.thinking {
+		quoted := quote(g.prompts[choice/g.copies].text)
+		b = append(b, quoted[1:len(quoted)-1]...)
+	}
+	// A tool's arguments must join into JSON.
+	call := g.answer == toolCall && from >= g.thinking
+	if call && from == g.thinking {
+		b = append(b, `{\"text\":\"`...)
+	}
+	if from == 0 && s.dialect.bigEvent > 0 {
+		b = append(b, strings.Repeat(" ", s.dialect.bigEvent)...)
+	}
+	for i := from; i < to; i++ {
+		b = append(b, s.words[i%len(s.words)]...)
+	}
+	if call && to == g.length {
+		b = append(b, `\"}`...)
+	}
+	return b
+}
+
+// vocabulary returns the tokens that replies cycle through.
+func vocabulary(d *dialect) []string {
+	switch {
+	case d.escapes:
+		return []string{` \u00e9`, ` \u732b`, ` \ud83d\ude00`, ` a\/b`, ` x\ty`}
+	case d.cjk:
+		return []string{" é", " 猫", " 日", " 本", " 人"}
+	}
+	words := strings.Fields("the time of day and a good way to work in this world is for people with one new year on that long road home")
+	for i, word := range words {
+		words[i] = " " + word
+	}
+	return words
+}

@@ -1,0 +1,71 @@
+package sim
+
+import (
+	"fmt"
+	"net/http"
+	"path"
+)
+
+type routeKind int
+
+const (
+	public    routeKind = iota // needs no API key
+	private                    // needs the key
+	inference                  // needs the key; is numbered, logged and open to faults
+)
+
+type route struct {
+	method  string
+	pattern string // as in path.Match
+	kind    routeKind
+	serve   func(*exchange) error
+}
+
+func routes(chatOnly bool) []route {
+	all := []route{
+		{http.MethodPost, "/v1/chat/completions", inference, serveChat},
+		{http.MethodPost, "/v1/completions", inference, serveCompletions},
+		{http.MethodGet, "/v1/models", private, serveModels},
+		{http.MethodGet, "/health", public, serveHealth},
+		{http.MethodGet, "/metrics", public, serveMetrics},
+	}
+	if chatOnly {
+		return all[:1]
+	}
+	return all
+}
+
+func findRoute(routes []route, request *http.Request) (route, error) {
+	for _, r := range routes {
+		if matches, _ := path.Match(r.pattern, request.URL.Path); !matches {
+			continue
+		}
+		if request.Method == r.method || request.Method == http.MethodHead && r.method == http.MethodGet {
+			return r, nil
+		}
+		return route{}, refusef(http.StatusMethodNotAllowed, "%s takes %s", request.URL.Path, r.method)
+	}
+	return route{}, refusef(http.StatusNotFound, "there is no route %s", request.URL.Path)
+}
+
+func serveHealth(x *exchange) error { return x.send(http.StatusOK, "text/plain", nil) }
+
+func serveModels(x *exchange) error {
+	body := []byte(`{"object":"list","data":[`)
+	for i, model := range x.server.config.Models {
+		body = fmt.Appendf(comma(body, i), `{"id":%s,"object":"model","created":0,"owned_by":%q`, quote(model), ServerName)
+		if limit := x.server.dialect.maxContext; limit > 0 {
+			body = fmt.Appendf(body, `,"max_model_len":%d`, limit)
+		}
+		body = append(body, '}')
+	}
+	return x.send(http.StatusOK, jsonType, append(body, "]}"...))
+}
+
+// comma readies b for element i of a JSON list.
+func comma(b []byte, i int) []byte {
+	if i > 0 {
+		return append(b, ',')
+	}
+	return b
+}
