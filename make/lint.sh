@@ -1,0 +1,82 @@
+#!/usr/bin/env bash
+# Runs every static check, and fails at the end if any did. Started by `make lint`.
+set -euo pipefail
+
+golangci_version=2.12.2
+shellcheck_version=0.11.0
+golangci=$AIRGAUGE_CACHE/golangci-lint
+shellcheck=$AIRGAUGE_CACHE/shellcheck
+python=$AIRGAUGE_CACHE/python-lint
+
+has() { command -v "$1" >/dev/null; }
+
+# installed DIR PROGRAM VERSION
+installed() { [[ $("$1/bin/$2" --version 2>/dev/null) == *"$3"* ]]; }
+
+# conda DIR SPEC
+conda() {
+	rm -rf "$1"
+	micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "$2"
+}
+
+install_tools() {
+	if ! installed "$golangci" golangci-lint $golangci_version; then
+		if has micromamba; then
+			conda "$golangci" golangci-lint=$golangci_version
+		else
+			GOBIN=$golangci/bin "$GO" install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_version
+		fi
+	fi
+	if ! installed "$shellcheck" shellcheck $shellcheck_version; then
+		if has micromamba; then
+			conda "$shellcheck" shellcheck=$shellcheck_version
+		elif ! has shellcheck; then
+			echo "make: shellcheck is missing: install it (Debian: apt install shellcheck), or micromamba" >&2
+			exit 1
+		fi
+	fi
+	if ! "$python/bin/pip" --version >/dev/null 2>&1 && ! python3 -m venv --clear "$python"; then
+		echo "make: cannot make a Python environment: install Python 3.11 or later (Debian: apt install python3-venv)" >&2
+		exit 1
+	fi
+	"$python/bin/pip" install --quiet --requirement make/lint-requirements.txt
+}
+
+# The lock lets two checkouts share the cache.
+mkdir -p "$AIRGAUGE_CACHE"
+{
+	flock 9
+	install_tools
+} 9>"$AIRGAUGE_CACHE/lint.lock"
+
+# Source is found by its name or its first line, so a new script is never missed.
+python_files=()
+shell_files=()
+while IFS= read -r -d '' file; do
+	first=
+	IFS= read -r -n 100 first <"$file" || true
+	if [[ $file == *.py || $first == '#!'*python* ]]; then
+		python_files+=("$file")
+	elif [[ $file == *.sh || $first =~ ^#!.*[/\ ](ba)?sh($|\ ) ]]; then
+		shell_files+=("$file")
+	fi
+done < <(find . \( -name .git -o -name .build -o -path ./bin -o -path ./dist -o -path ./artifacts \) -prune -o -type f -print0)
+
+failed=()
+# check NAME COMMAND...
+check() {
+	echo "lint: $1"
+	"${@:2}" || failed+=("$1")
+}
+
+check "go vet" "$GO" vet -trimpath -tags interop ./...
+check golangci-lint env GOFLAGS="${GOFLAGS:-} -trimpath" "$golangci/bin/golangci-lint" run --allow-serial-runners ./...
+check ruff "$python/bin/ruff" check --quiet "${python_files[@]}"
+check "ruff format" "$python/bin/ruff" format --quiet --diff "${python_files[@]}"
+check mypy "$python/bin/mypy" --scripts-are-modules "${python_files[@]}"
+check shellcheck env PATH="$shellcheck/bin:$PATH" shellcheck "${shell_files[@]}"
+
+if ((${#failed[@]})); then
+	printf 'make: %s failed\n' "${failed[@]}" >&2
+	exit 1
+fi
