@@ -2,9 +2,7 @@ package sim
 
 import (
 	"cmp"
-	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -26,7 +24,7 @@ type dialect struct {
 	reasoningKeys                              []string
 	reasoningTokens                            int
 	roleFirst, toolCalls, nulls, noDone        bool
-	cjk, escapes, echo                         bool
+	cjk, escapes, echo, incompleteEvent        bool
 
 	// Usage.
 	usage                            usagePlace
@@ -49,23 +47,11 @@ const (
 	usageOnLastText
 )
 
-// An Option is a dialect or a fault, as help lists it.
-type Option struct {
-	Name        string
-	Value       string // the form of its value, such as "=N" or "[=N]", if it takes one
-	Description string
-}
-
 type dialectRow struct {
 	name        string
 	group       string // a group's dialects exclude each other
 	setter      setter
 	description string
-}
-
-type setter struct {
-	form  string
-	apply func(value string) error
 }
 
 func (d *dialect) table() []dialectRow {
@@ -105,7 +91,8 @@ func (d *dialect) table() []dialectRow {
 		{"escapes", "words", on(&d.escapes), "tokens hold JSON escapes, a surrogate pair among them"},
 		{"nulls", "", on(&d.nulls), "unused members of an event are present as null"},
 		{"no-done", "", on(&d.noDone), "a finished stream ends without [DONE]"},
-		{"no-usage", "usage", usage(usageNever), "chat, completions, responses and embeddings give no usage"},
+		{"incomplete-event", "", on(&d.incompleteEvent), "a responses stream that meets its cap ends in response.incomplete"},
+		{"no-usage", "usage", usage(usageNever), "no reply gives token counts"},
 		{"late-usage", "usage", duration(&d.lateUsage, "400ms"), "usage comes this long (400ms) after the last token"},
 		{"usage-on-last-text", "usage", usage(usageOnLastText), "usage and the finish reason ride on the last token's event"},
 		{"usage-on-finish", "usage", usage(usageOnFinish), "usage rides on the closing event, whose text is empty"},
@@ -154,47 +141,4 @@ func parseDialects(specs []string) (dialect, error) {
 		}
 	}
 	return d, nil
-}
-
-func unknownOption(flag, name string, options []Option) error {
-	var names []string
-	for _, o := range options {
-		names = append(names, o.Name)
-	}
-	return exit.Hint(exit.Usagef("--%s %q is unknown", flag, name), "choose from %s", strings.Join(names, ", "))
-}
-
-func do(change func()) setter {
-	return setter{"", func(value string) error {
-		if value != "" {
-			return errors.New("it takes no value")
-		}
-		change()
-		return nil
-	}}
-}
-
-func on(flag *bool) setter { return do(func() { *flag = true }) }
-
-// count sets n to the value, which is required if there is no fallback.
-func count(n *int, fallback string) setter {
-	form := "[=N]"
-	if fallback == "" {
-		form = "=N"
-	}
-	return setter{form, func(value string) (err error) {
-		if *n, err = strconv.Atoi(cmp.Or(value, fallback)); err != nil || *n < 1 || *n > 1<<27 {
-			return errors.New("it needs =N, a whole number from 1 to 134217728")
-		}
-		return nil
-	}}
-}
-
-func duration(d *time.Duration, fallback string) setter {
-	return setter{"[=TIME]", func(value string) (err error) {
-		if *d, err = time.ParseDuration(cmp.Or(value, fallback)); err != nil || *d <= 0 || *d > maxDelay {
-			return errors.New("its value must be a time above 0 and up to 1h, such as " + fallback)
-		}
-		return nil
-	}}
 }

@@ -25,10 +25,11 @@ type exchange struct {
 	fault   fault // the zero fault does nothing
 	record  Record
 
-	closing bool // the connection ends with this reply
-	chunked bool
-	unsent  int // token events in conn.events
-	framed  int // events so far
+	plainErrors bool // the protocol's error is a string, not OpenAI's object
+	closing     bool // the connection ends with this reply
+	chunked     bool
+	unsent      int // token events in conn.events
+	framed      int // events so far
 }
 
 // answer routes the request. An error means that the connection must end.
@@ -112,10 +113,14 @@ func (r refusal) json() []byte {
 
 // refuse sends err to the client if it is a refusal, and otherwise returns it.
 func (x *exchange) refuse(err error) error {
-	if r, ok := errors.AsType[refusal](err); ok {
-		return x.send(r.status, jsonType, r.json())
+	r, ok := errors.AsType[refusal](err)
+	switch {
+	case !ok:
+		return err
+	case x.plainErrors:
+		return x.send(r.status, jsonType, fmt.Appendf(nil, `{"error":%s}`, quote(r.message)))
 	}
-	return err
+	return x.send(r.status, jsonType, r.json())
 }
 
 // send writes a whole reply at once. Each extra header is "Name: value".

@@ -42,6 +42,25 @@ func (x *exchange) generate(g *generation, s speaker) error {
 	return x.closeStream()
 }
 
+// prefillOnly serves a request that generates nothing, so its reply is due when
+// a first token would be.
+func (x *exchange) prefillOnly(model string, prompts []prompt, result func(*generation) []byte) error {
+	g := &generation{model: model, prompts: prompts}
+	if err := x.accept(g); err != nil {
+		return err
+	}
+	if err := x.measurePrompts(g); err != nil {
+		return err
+	}
+	return x.occupy(g, func(p *pacer) error {
+		body := result(g)
+		if err := p.wait(); err != nil {
+			return err
+		}
+		return x.deliver(body)
+	})
+}
+
 // occupy waits for a slot and runs work in it, with the first token's due time set.
 func (x *exchange) occupy(g *generation, work func(*pacer) error) error {
 	s := x.server

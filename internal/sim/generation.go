@@ -56,15 +56,21 @@ type speaker interface {
 	whole(*exchange) []byte
 }
 
+// accept checks that g has a prompt and a model that is served.
+func (x *exchange) accept(g *generation) (err error) {
+	if g.model, err = x.model(g.model); err == nil && len(g.prompts) == 0 {
+		return badRequest("the request has no prompt")
+	}
+	return err
+}
+
 // plan checks g and settles its lengths.
-func (x *exchange) plan(g *generation) (err error) {
+func (x *exchange) plan(g *generation) error {
 	config, d := &x.server.config, &x.server.dialect
-	if g.model, err = x.model(g.model); err != nil {
+	if err := x.accept(g); err != nil {
 		return err
 	}
 	switch {
-	case len(g.prompts) == 0:
-		return badRequest("the request has no prompt")
 	case g.limit != nil && *g.limit < 1:
 		return badRequest("the cap on output tokens must be at least 1, got %d", *g.limit)
 	case g.copies < 0 || g.copies > 128:

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
-	"time"
 )
 
 // openAIRequest is a request for chat or completions.
@@ -118,13 +117,8 @@ func (o *openAI) finish(x *exchange) error {
 		withUsage := o.runningUsage || d.usage == usageOnFinish && choice == o.choices-1
 		o.closeEvent(x, append(o.openEvent(x, choice), empty...), o.finishReason(), withUsage)
 	}
-	if d.lateUsage > 0 {
-		if err := x.flush(); err != nil {
-			return err
-		}
-		if err := x.sleepUntil(time.Now().Add(d.lateUsage)); err != nil {
-			return err
-		}
+	if err := x.holdUsage(); err != nil {
+		return err
 	}
 	if o.usage && d.usage == usageLast {
 		b := append(append(x.payload[:0], o.start...), ']')

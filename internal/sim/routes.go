@@ -22,17 +22,30 @@ type route struct {
 }
 
 func routes(chatOnly bool) []route {
-	all := []route{
-		{http.MethodPost, "/v1/chat/completions", inference, serveChat},
+	chat := route{http.MethodPost, "/v1/chat/completions", inference, serveChat}
+	if chatOnly {
+		return []route{chat}
+	}
+	return []route{
+		chat,
 		{http.MethodPost, "/v1/completions", inference, serveCompletions},
+		{http.MethodPost, "/v1/responses", inference, serveResponses},
+		{http.MethodPost, "/v1/embeddings", inference, serveEmbeddings},
+		{http.MethodPost, "/v1/ranking", inference, serveRanking},
+		{http.MethodPost, "/rerank", inference, serveRerankTEI},
+		{http.MethodPost, "/v[12]/rerank", inference, serveRerankCohere},
+		{http.MethodPost, "/", inference, serveHuggingFace},
+		{http.MethodPost, "/generate", inference, serveHuggingFace},
+		{http.MethodPost, "/generate_stream", inference, serveHuggingFace},
+		{http.MethodPost, "/v2/models/*/generate", inference, serveTriton},
+		{http.MethodPost, "/v2/models/*/generate_stream", inference, serveTriton},
+		{http.MethodPost, "/v2/models/*/versions/1/generate", inference, serveTriton},
+		{http.MethodPost, "/v2/models/*/versions/1/generate_stream", inference, serveTriton},
+		{http.MethodPost, "/v1/infer", inference, serveImageRetrieval},
 		{http.MethodGet, "/v1/models", private, serveModels},
 		{http.MethodGet, "/health", public, serveHealth},
 		{http.MethodGet, "/metrics", public, serveMetrics},
 	}
-	if chatOnly {
-		return all[:1]
-	}
-	return all
 }
 
 func findRoute(routes []route, request *http.Request) (route, error) {

@@ -70,6 +70,18 @@ func (x *exchange) ping(n int) error {
 	return x.flush()
 }
 
+// holdUsage makes the pause of the late-usage dialect.
+func (x *exchange) holdUsage() error {
+	pause := x.server.dialect.lateUsage
+	if pause == 0 {
+		return nil
+	}
+	if err := x.flush(); err != nil {
+		return err
+	}
+	return x.sleepUntil(time.Now().Add(pause))
+}
+
 // flush sends the waiting events, and logs the time of those that hold tokens.
 func (x *exchange) flush() error { return x.flushEvents(false) }
 
