@@ -55,7 +55,7 @@ func start(name string) (*Process, error) {
 		// This link holds even if the program's file was replaced or deleted.
 		Path: "/proc/self/exe",
 		Args: []string{os.Args[0], marker + name},
-		// The NVML bindings resolve their symbols on first use.
+		// The driver's library is opened lazily, and may count on that.
 		Env:        slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "LD_BIND_NOW=") }),
 		Stderr:     &p.stderr,
 		ExtraFiles: []*os.File{theirs},

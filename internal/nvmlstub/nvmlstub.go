@@ -1,0 +1,44 @@
+// Package nvmlstub builds a stand-in for NVIDIA's libnvidia-ml.so.1, so that
+// tests go through the real dynamic loading without a GPU.
+//
+// GPU i is "Stub GPU", with UUID GPU-stub-i. It is 50+i % busy, draws 100*(i+1)
+// W, which its energy counter follows from 1,000 J, and uses 20 of 80 GB. The
+// environment of the process that loads the stub changes that:
+//
+//	NVMLSTUB_GPUS=N           the number of GPUs; 1 if unset
+//	NVMLSTUB_<function>=WHAT  a fault in that function, such as NVMLSTUB_nvmlDeviceGetPowerUsage=3
+//
+// WHAT is an NVML error code, "hang", "crash", or "socket", which returns the
+// errno of opening an IP socket plus 1,000. A suffix "@N" spares the first N
+// calls, and then "/I" spares every GPU but I.
+package nvmlstub
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed" // for the C source
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+//go:embed testdata/nvml.c
+var source []byte
+
+// Build compiles the stub into dir, which can then go on LD_LIBRARY_PATH. It
+// lacks the functions named in without, as an old driver would.
+func Build(dir string, without ...string) error {
+	args := strings.Fields(cmp.Or(os.Getenv("CC"), "cc"))
+	args = append(args, "-shared", "-fPIC", "-Wall", "-o", filepath.Join(dir, "libnvidia-ml.so.1"))
+	for _, name := range without {
+		args = append(args, "-D"+name+"=absent_"+name)
+	}
+	cc := exec.Command(args[0], append(args[1:], "-x", "c", "-")...)
+	cc.Stdin = bytes.NewReader(source)
+	if out, err := cc.CombinedOutput(); err != nil {
+		return fmt.Errorf("build the NVML stub: %w\n%s", err, out)
+	}
+	return nil
+}
