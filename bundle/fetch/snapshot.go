@@ -119,6 +119,9 @@ func (s *Snapshot) query(ctx context.Context, route string, v any) error {
 	if _, ok := errors.AsType[unexplained](err); ok {
 		return nil
 	}
+	if err != nil && exit.Code(err) != exit.Usage {
+		return fmt.Errorf("looking up the repository's files: %w", err)
+	}
 	return err
 }
 
