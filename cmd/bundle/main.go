@@ -19,6 +19,6 @@ func newRootCommand() *cobra.Command {
 		Use:   "bundle",
 		Short: "Pack tokenizers and datasets into a signed archive for an isolated host",
 	}
-	root.AddCommand(newKeygenCommand(), newVerifyCommand(), newInspectCommand(), command.Version())
+	root.AddCommand(newKeygenCommand(), newCreateCommand(), newVerifyCommand(), newInspectCommand(), command.Version())
 	return root
 }

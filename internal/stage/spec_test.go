@@ -32,7 +32,7 @@ func TestParseTokenizer(t *testing.T) {
 		}
 	}
 	// None of these may turn into a request to the Hub.
-	for _, arg := range []string{"", "t=", "=org/repo", "@", "gpt2", "./gone", "/gone", "~/gone", "a/b/c", "org/", "org/gone.json", "org/repo@", "file://x"} {
+	for _, arg := range []string{"", "t=", "=org/repo", "@", "gpt2", "./gone", "/gone", "~/gone", "a/b/c", "gone/", "org/gone.json", "org/repo@", "file://x"} {
 		if got, err := ParseTokenizer(arg); exit.Code(err) != exit.Usage {
 			t.Errorf("%q: got %+v, %v", arg, got, err)
 		}
