@@ -63,7 +63,7 @@ func (s *stager) addHubTokenizer(ctx context.Context, source Source, asset *mani
 	if err != nil {
 		return err
 	}
-	s.logf("tokenizer %s: fetching %s from the Hub", source.Name, source.Repo)
+	s.logf("tokenizer %s: fetching from the Hub", source.Name)
 	snapshot, err := hub.Pin(ctx, source.Repo, source.Revision)
 	if err != nil {
 		return err
