@@ -33,7 +33,7 @@ type frames struct {
 
 func newFrames(ctx context.Context, r io.Reader) *frames {
 	s := &source{ctx: ctx, r: r}
-	return &frames{source: s, r: bufio.NewReaderSize(s, 1<<20)}
+	return &frames{source: s, r: bufio.NewReaderSize(s, 2*maxBlock)}
 }
 
 func (f *frames) Read(p []byte) (int, error) {

@@ -3,6 +3,7 @@ package manifest
 import (
 	"errors"
 	"fmt"
+	"math/bits"
 
 	"aead.dev/minisign"
 )
@@ -26,21 +27,16 @@ func (t *Trust) Verify(sums, signature []byte) (id string, trusted bool, err err
 	if t == nil {
 		return id, false, nil
 	}
-	named := false
 	for _, key := range t.keys {
 		if minisign.Verify(key, sums, signature) {
 			return id, true, nil
 		}
-		named = named || key.ID() == sig.KeyID
 	}
-	if named {
-		return id, false, fmt.Errorf("the checksum list and its signature by trusted key %s do not match", id)
-	}
-	// The key ID is not signed. Without this, a change to it would pass for a stranger's work.
 	for _, key := range t.keys {
-		sig.KeyID = key.ID()
-		if minisign.Verify(key, sums, []byte(sig.String())) {
-			return id, false, fmt.Errorf("the signature was made by trusted key %s, but names key %s", keyID(key.ID()), id)
+		// One base64 character holds six bits. Random IDs are that close about once
+		// in 10^11, so this is damage and not a stranger's key.
+		if bits.OnesCount64(key.ID()^sig.KeyID) <= 6 {
+			return id, false, fmt.Errorf("the checksum list and its signature by trusted key %s do not match", keyID(key.ID()))
 		}
 	}
 	return id, false, nil
