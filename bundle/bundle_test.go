@@ -228,7 +228,7 @@ func BenchmarkRead(b *testing.B) {
 	b.Run("decompress", func(b *testing.B) {
 		b.SetBytes(size)
 		for b.Loop() {
-			decoder := must(zstd.NewReader(bytes.NewReader(packed), zstd.WithDecoderLowmem(false)))
+			decoder := must(zstd.NewReader(bytes.NewReader(packed)))
 			must(decoder.WriteTo(io.Discard))
 			decoder.Close()
 		}
