@@ -42,7 +42,7 @@ func Raise(ctx context.Context, targets []Target) (*Fence, error) {
 			return nil, errors.Join(context.Cause(ctx), f.Close())
 		} else if err != nil {
 			f.reason = err.Error()
-			return f, nil
+			return f, nil //nolint:nilerr // without a broker the fence stands at level Process
 		}
 	}
 	if err := install(mainRules()); err != nil {

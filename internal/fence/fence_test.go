@@ -185,6 +185,15 @@ func TestRefusedSeccompLeavesTheList(t *testing.T) {
 	}
 }
 
+func TestNoBrokerLeavesTheList(t *testing.T) {
+	if delegated(t) {
+		return
+	}
+	named := greeter(t, "tcp", "127.0.0.1:0")
+	wantErr(t, "refuse exec", install(deny(unix.SYS_EXECVE)), nil)
+	wantErr(t, "named", greet(t.Context(), raise(t, Process, named), named), nil)
+}
+
 func TestSelfCheckSeesAnOpenProcess(t *testing.T) {
 	err := checkConfined()
 	for _, call := range []string{"socket", "connect", "execve"} {
