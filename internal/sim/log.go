@@ -42,15 +42,27 @@ type lineLog struct {
 	buffer *bufio.Writer // keeps its first error, which close reports
 }
 
-func createLog(flag, path string) (*lineLog, error) {
+func openLog(flag, path string) (*lineLog, error) {
 	if path == "" {
 		return nil, nil
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", flag, err)
 	}
 	return &lineLog{flag: flag, file: file, buffer: bufio.NewWriterSize(file, 256<<10)}, nil
+}
+
+// empty drops what the file held. A pipe or a device has nothing to drop.
+func (l *lineLog) empty() error {
+	if l == nil {
+		return nil
+	}
+	info, err := l.file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return err
+	}
+	return l.file.Truncate(0)
 }
 
 func (l *lineLog) add(value any) {

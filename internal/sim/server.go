@@ -76,7 +76,7 @@ func New(config Config) (*Server, error) {
 	return s, nil
 }
 
-// load creates files last, so that a bad setting overwrites nothing.
+// load empties the logs last, so that a bad setting costs no older log.
 func (s *Server) load() (err error) {
 	if s.dialect, err = parseDialects(s.config.Dialects); err != nil {
 		return err
@@ -90,11 +90,13 @@ func (s *Server) load() (err error) {
 	if s.tls, err = loadTLS(&s.config); err != nil {
 		return err
 	}
-	if s.log, err = createLog("--log", s.config.Log); err != nil {
+	if s.log, err = openLog("--log", s.config.Log); err != nil {
 		return err
 	}
-	s.requestLog, err = createLog("--log-requests", s.config.LogRequests)
-	return err
+	if s.requestLog, err = openLog("--log-requests", s.config.LogRequests); err != nil {
+		return err
+	}
+	return errors.Join(s.log.empty(), s.requestLog.empty())
 }
 
 func (s *Server) release() error {
