@@ -51,8 +51,7 @@ func (h *huggingFace) token(x *exchange, p piece) {
 	} else {
 		b = h.appendResult(b, x)
 	}
-	x.payload = append(b, '}')
-	x.event("", x.payload)
+	x.object("", b)
 }
 
 func (h *huggingFace) whole(x *exchange) []byte {

@@ -122,7 +122,7 @@ func (o *openAI) finish(x *exchange) error {
 	}
 	if o.usage && d.usage == usageLast {
 		b := append(append(x.payload[:0], o.start...), ']')
-		x.event("", append(o.appendUsage(b, x, x.record.OutputTokens), '}'))
+		x.object("", o.appendUsage(b, x, x.record.OutputTokens))
 	}
 	if !d.noDone {
 		x.event("", []byte("[DONE]"))
@@ -132,7 +132,8 @@ func (o *openAI) finish(x *exchange) error {
 
 func (o *openAI) whole(x *exchange) []byte {
 	s := x.server
-	b := append(x.payload[:0], o.start...)
+	b := x.payload[:0]
+	b = append(b, o.start...)
 	for choice := range o.choices {
 		b = openChoice(comma(b, choice), choice)
 		x.text = s.appendText(x.text[:0], &o.generation, choice, o.thinking, o.length)
@@ -157,8 +158,9 @@ func (o *openAI) whole(x *exchange) []byte {
 	if s.dialect.usage != usageNever {
 		b = o.appendUsage(b, x, o.length*o.choices)
 	}
-	x.payload = append(b, '}')
-	return x.payload
+	b = append(b, '}')
+	x.payload = b
+	return b
 }
 
 func (o *openAI) finishReason() string {
@@ -182,8 +184,7 @@ func (o *openAI) closeEvent(x *exchange, b []byte, finishReason string, withUsag
 	} else if x.server.dialect.nulls {
 		b = append(b, `,"usage":null`...)
 	}
-	x.payload = append(b, '}')
-	x.event("", x.payload)
+	x.object("", b)
 }
 
 func openChoice(b []byte, index int) []byte {

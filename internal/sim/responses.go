@@ -72,8 +72,7 @@ func (r *responses) token(x *exchange, p piece) {
 		content: "response.output_text.delta", reasoning: "response.reasoning_text.delta", toolCall: "response.function_call_arguments.delta",
 	}[p.kind]
 	b := append(append(r.openEvent(x, name), r.place...), ',')
-	x.payload = append(appendMember(b, "delta", p.text), `,"logprobs":[]}`...)
-	x.event(name, x.payload)
+	x.object(name, append(appendMember(b, "delta", p.text), `,"logprobs":[]`...))
 }
 
 func (r *responses) finish(x *exchange) error {
@@ -187,5 +186,5 @@ func (r *responses) openEvent(x *exchange, name string) []byte {
 }
 
 func (r *responses) event(x *exchange, name, members string, args ...any) {
-	x.event(name, append(fmt.Appendf(r.openEvent(x, name), members, args...), '}'))
+	x.object(name, fmt.Appendf(r.openEvent(x, name), members, args...))
 }

@@ -47,6 +47,14 @@ func (x *exchange) event(name string, data []byte) {
 	x.endLine()
 }
 
+// object closes a JSON object that was built on conn.payload, adds it as an
+// event, and keeps the buffer for the next one.
+func (x *exchange) object(name string, b []byte) {
+	b = append(b, '}')
+	x.payload = b
+	x.event(name, b)
+}
+
 func (x *exchange) field(name string, value []byte) {
 	x.events = append(append(x.events, name...), ':')
 	if !x.server.dialect.noSpace {
