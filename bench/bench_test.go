@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"math"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -67,5 +68,19 @@ func TestOnlyMetTargetsPass(t *testing.T) {
 		if err := runAll(t.Context(), &out, all, only); (err == nil) != passes {
 			t.Errorf("ONLY=%s: %v\n%s", only, err, &out)
 		}
+	}
+}
+
+func TestWatchCountsAHelperThatOutlivesItsParent(t *testing.T) {
+	// The helper holds 40 MB until well after the shell has ended.
+	const helper = `{ head -c 40000000 /dev/zero; echo >filled; sleep 2; } | tail -c 40000000`
+	cmd := exec.Command("sh", "-c", `mkfifo filled; (`+helper+`) >/dev/null 2>&1 & read -r _ <filled; sleep 1`)
+	cmd.Dir = t.TempDir()
+	c, err := watch(cmd)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if own := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(); c.cpu <= own || c.peakBytes < 39e6 {
+		t.Errorf("got %v of CPU, of which the shell's own is %v, and %d bytes", c.cpu, own, c.peakBytes)
 	}
 }
