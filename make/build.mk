@@ -2,8 +2,7 @@
 
 LIB := .build/lib/libtokenizers.a
 COMMIT := $(shell git describe --always --dirty --abbrev=12 --exclude '*' 2>/dev/null)
-# NVML is loaded at run time, so its symbols must bind lazily.
-LDFLAGS := -X airgauge/internal/version.commit=$(COMMIT) -extldflags=-Wl,-z,lazy
+LDFLAGS := -X airgauge/internal/version.commit=$(COMMIT)
 
 build: lib
 	$(GO) build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/bundle ./cmd/run

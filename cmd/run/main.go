@@ -7,11 +7,30 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"airgauge/gpu"
 	"airgauge/internal/command"
+	"airgauge/internal/fence"
+	"airgauge/internal/helper"
 )
 
 func main() {
-	root := &cobra.Command{Use: "run", Short: "Profile an inference server"}
-	root.AddCommand(newSimCommand(), command.Version())
-	os.Exit(command.Execute(root, os.Args[1:]))
+	helper.Dispatch(os.Args, map[string]func() int{fence.HelperName: fence.HelperMain, gpu.HelperName: gpu.HelperMain})
+	os.Exit(command.Execute(newRootCommand(), os.Args[1:]))
+}
+
+func newRootCommand() *cobra.Command {
+	root := newProfileCommand()
+	root.Use = "run"
+	root.Long = `Verify a bundle, hold it read-only, and profile an inference server, reaching
+nothing but that server. With no command, run is "run profile".
+
+Exit codes: 0 done, 1 other failure, 2 bad usage or input, 3 bundle refused,
+4 server unreachable, 5 run invalid, 6 gate not met, 128+N stopped by signal N.`
+	root.SetUsageFunc(printUsage)
+	root.AddCommand(
+		newProfileCommand(),
+		newSimCommand(),
+		command.Version(),
+	)
+	return root
 }

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"airgauge/internal/exit"
+	"airgauge/internal/launch"
+	"airgauge/internal/plan"
+	"airgauge/internal/report"
+	"airgauge/internal/result"
+	"airgauge/internal/textfile"
+	"airgauge/internal/yamlfile"
+)
+
+// measuring holds the flags of every command that sends load.
+type measuring struct {
+	launch launch.Options
+	flags  *plan.Flags
+	output output
+	config string
+}
+
+func bindMeasuring(cmd *cobra.Command) *measuring {
+	o, set := &measuring{}, cmd.Flags()
+	o.launch.Bind(set)
+	set.StringVarP(&o.config, "config", "f", "", "YAML `file` whose keys are these flags; the command line overrides it")
+	o.output.bind(cmd)
+	o.flags = plan.NewFlags(set)
+	return o
+}
+
+// open applies the files under the command line, and gets ready to measure.
+func (o *measuring) open(cmd *cobra.Command) (*launch.Launch, error) {
+	if o.config != "" {
+		data, err := textfile.ReadFile(o.config, yamlfile.MaxBytes)
+		if err != nil {
+			return nil, exit.Usagef("--config: %w", err)
+		}
+		if err := o.flags.ApplyConfig(o.config, data); err != nil {
+			return nil, err
+		}
+	}
+	command := append(strings.Fields(cmd.CommandPath()), o.flags.Args("config")...)
+	return launch.Open(cmd.Context(), o.launch, o.plan, command, cmd.ErrOrStderr())
+}
+
+func (o *measuring) plan(name string, profile []byte) (plan.Plan, error) {
+	if name != "" {
+		if err := o.flags.ApplyProfile(name, profile); err != nil {
+			return plan.Plan{}, err
+		}
+	}
+	return o.flags.Plan()
+}
+
+// finish stores and prints whatever was measured.
+func (o *measuring) finish(cmd *cobra.Command, l *launch.Launch) error {
+	summary, err := l.Finish()
+	if summary == nil {
+		return err
+	}
+	l.Display.Note("results: %s", l.Folder())
+	return errors.Join(err, o.output.print(cmd, summary))
+}
+
+// output holds the flags of every command that prints a summary.
+type output struct{ json, strict bool }
+
+func (o *output) bind(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.json, "json", false, "print the summary as JSON, in place of the table")
+	cmd.Flags().BoolVar(&o.strict, "strict", false, "exit with 5 on a suspect verdict too")
+}
+
+// print writes the summary to stdout, and returns the error that its verdict calls for.
+func (o *output) print(cmd *cobra.Command, summary *result.Summary) error {
+	write := report.Text
+	if o.json {
+		write = func(w io.Writer, s *result.Summary) error { return result.EncodeJSON(w, s) }
+	}
+	outcome := launch.Outcome(cmd.Context(), summary, o.strict)
+	if err := write(cmd.OutOrStdout(), summary); err != nil {
+		return errors.Join(outcome, fmt.Errorf("printing the result: %w", err))
+	}
+	return outcome
+}

@@ -1,0 +1,31 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"airgauge/runner"
+)
+
+func newProfileCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "profile",
+		Short: "Measure a server under one load",
+		Example: `  run --bundle llama.tar.zst
+  run --bundle llama.tar.zst --trust team.pub -m MODEL -u http://host:8000 --endpoint-type chat \
+      --streaming --isl 200 --osl 100 --concurrency 8 --request-count 64`,
+		Args: cobra.NoArgs,
+	}
+	o := bindMeasuring(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		l, err := o.open(cmd)
+		if err != nil {
+			return err
+		}
+		defer l.Close()
+		_, err = l.Measure(cmd.Context(), runner.Level{Plan: l.Plan()})
+		return errors.Join(err, o.finish(cmd, l))
+	}
+	return cmd
+}

@@ -1,0 +1,141 @@
+// Package launch takes a front end from its options to a result, in the order
+// that keeps the promises: verify and seal the inputs, start the helpers, raise
+// the fence, and only then reach the server.
+package launch
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/netip"
+	"os"
+	"slices"
+
+	"airgauge/internal/clock"
+	"airgauge/internal/exit"
+	"airgauge/internal/fence"
+	"airgauge/internal/plan"
+	"airgauge/internal/progress"
+	"airgauge/internal/report"
+	"airgauge/internal/result"
+	"airgauge/internal/telemetry"
+	"airgauge/runner"
+)
+
+// Planner returns the plan, given the bundle's chosen profile. name is empty if
+// there is none.
+type Planner func(name string, profile []byte) (plan.Plan, error)
+
+// Launch is a process that is ready to measure. There can be only one, since a
+// fence is for good.
+type Launch struct {
+	*runner.Session
+	Display *progress.Display
+	Fence   *fence.Fence
+
+	options   Options
+	inputs    *inputs
+	telemetry *telemetry.Collector
+}
+
+// Open gets ready to measure, writing messages to stderr. command is recorded
+// as the way to repeat the run. The Launch must be closed.
+func Open(ctx context.Context, o Options, planner Planner, command []string, stderr io.Writer) (_ *Launch, err error) {
+	l := &Launch{Display: progress.New(stderr), options: o}
+	defer func() {
+		if err != nil {
+			l.Close()
+		}
+	}()
+	env := runner.Env{Clock: clock.New(), Note: l.Display.Note, Progress: l.Display.Update}
+	// The driver starts up while the bundle is read.
+	l.telemetry = telemetry.Start(env.Clock, env.Note)
+
+	var p plan.Plan
+	if l.inputs, p, err = openInputs(ctx, &o, planner, env.Note); err != nil {
+		return nil, err
+	}
+	l.inputs.addTo(&env)
+	run := &env.Provenance
+	run.Command = command
+	run.Host, _ = os.Hostname() // a label only
+	if err := l.raiseFence(ctx, &p, run); err != nil {
+		return nil, err
+	}
+	env.Dial = l.Fence.DialFD
+	env.Output = func(p *plan.Plan) (result.Folder, error) {
+		folder, err := o.newFolder(p)
+		if err == nil {
+			l.telemetry.Store(folder, run.Host)
+		}
+		return folder, err
+	}
+	l.Session, err = runner.Start(ctx, p, env)
+	return l, err
+}
+
+func (l *Launch) raiseFence(ctx context.Context, p *plan.Plan, run *result.Run) error {
+	addresses, err := p.Server.Addresses()
+	if err != nil {
+		return err
+	}
+	var targets []fence.Target
+	for _, a := range addresses {
+		targets = append(targets, fence.Target{Network: a.Network, Address: a.Dial})
+	}
+	own := ownAddresses() // listing them needs a socket
+	if l.Fence, err = fence.Raise(ctx, targets); err != nil {
+		return err
+	}
+	level, reason := l.Fence.Level()
+	run.Isolation.Network, run.Isolation.NetworkReason = level, reason
+	if level != fence.Kernel && l.options.RequireIsolation {
+		return exit.Hint(errors.New("the kernel will not fence this process: "+reason), "allow seccomp on this host, or leave out --require-isolation")
+	} else if level != fence.Kernel {
+		l.Display.Note("the network fence is kept by this process, not by the kernel: %s", reason)
+	}
+	run.Server.Local = true
+	for i, target := range targets {
+		resolved := l.Fence.Addresses(target)
+		if slices.ContainsFunc(resolved, func(a netip.AddrPort) bool { return !isOwn(a.Addr(), own) }) {
+			run.Server.Local = false
+		}
+		l.Display.Note("server: %s, direct, with no proxy", addresses[i])
+	}
+	return nil
+}
+
+// Finish writes the result's files and returns it. It returns nil if no level began.
+func (l *Launch) Finish() (*result.Summary, error) {
+	l.telemetry.Stop()
+	summary, err := l.Summary()
+	if summary == nil {
+		return nil, err
+	}
+	return summary, report.Write(l.Folder(), summary)
+}
+
+// Close ends the helpers and frees the inputs.
+func (l *Launch) Close() {
+	if l.Session != nil {
+		l.Session.Close()
+	}
+	l.telemetry.Stop()
+	if l.Fence != nil {
+		_ = l.Fence.Close()
+	}
+	if l.inputs != nil {
+		l.inputs.close()
+	}
+}
+
+// Outcome returns the error whose exit code a finished run calls for.
+func Outcome(ctx context.Context, s *result.Summary, strict bool) error {
+	switch v := s.Verdict; {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case v.Status == result.Invalid, v.Status == result.Suspect && strict:
+		return exit.Errorf(exit.Invalid, "the run is %s: %s", v.Status, v.Reasons[0].Message)
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+package plan
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"airgauge/internal/exit"
+	"airgauge/internal/yamlfile"
+)
+
+// ApplyConfig sets flags from a YAML file whose keys are their names. Flags
+// that are already set win.
+func (f *Flags) ApplyConfig(name string, data []byte) error {
+	return f.apply(name, data, false)
+}
+
+// ApplyProfile is ApplyConfig for a bundle's profile, which may set only the
+// endpoint type, workload, load and limits.
+func (f *Flags) ApplyProfile(name string, data []byte) error {
+	named := f.set.Changed("tokenizer")
+	err := f.apply("profile "+name, data, true)
+	f.plan.Workload.TokenizerFromProfile = !named && f.set.Changed("tokenizer")
+	return err
+}
+
+// CheckProfile returns the plan that a profile gives with no other flags.
+func CheckProfile(name string, data []byte) (Plan, error) {
+	f := NewFlags(pflag.NewFlagSet(name, pflag.ContinueOnError))
+	if err := f.ApplyProfile(name, data); err != nil {
+		return Plan{}, err
+	}
+	p, err := f.Plan()
+	if err != nil {
+		return p, fmt.Errorf("profile %s: %w", name, err)
+	}
+	return p, nil
+}
+
+func (f *Flags) apply(source string, data []byte, profile bool) error {
+	var settings map[string]any
+	if err := yamlfile.Decode(data, &settings); err != nil {
+		return exit.Usagef("%s: %w", source, err)
+	}
+	answered := f.answered()
+	keyOf := map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		flag := f.set.Lookup(strings.ReplaceAll(strings.ToLower(key), "_", "-"))
+		switch {
+		case flag == nil:
+			return exit.Usagef("%s: unknown key %q%s", source, key, yamlfile.Suggest(key, f.names(profile)))
+		case profile && !inProfile(flag):
+			return exit.Hint(exit.Usagef("%s may not set %s: a profile holds only the endpoint type, workload, load and limits", source, key),
+				"give --%s to run instead", flag.Name)
+		case keyOf[flag.Name] != "":
+			return exit.Usagef("%s: %s and %s are the same setting: keep one", source, keyOf[flag.Name], key)
+		}
+		keyOf[flag.Name] = key
+		if answered[flag.Name] {
+			f.overridden = append(f.overridden, flag.Name)
+		} else if err := f.setFromFile(flag, settings[key]); err != nil {
+			return exit.Usagef("%s: %s: %w", source, key, err)
+		}
+	}
+	return nil
+}
+
+// answered returns the flags that are set, and their rivals.
+func (f *Flags) answered() map[string]bool {
+	answered := map[string]bool{}
+	f.set.Visit(func(flag *pflag.Flag) { answered[flag.Name] = true })
+	for _, names := range f.rivals {
+		if slices.ContainsFunc(names, f.set.Changed) {
+			for _, name := range names {
+				answered[name] = true
+			}
+		}
+	}
+	return answered
+}
+
+func inProfile(flag *pflag.Flag) bool { return slices.Contains(flag.Annotations[profileKey], "true") }
+
+func (f *Flags) names(profile bool) []string {
+	var names []string
+	f.set.VisitAll(func(flag *pflag.Flag) {
+		if !profile || inProfile(flag) {
+			names = append(names, flag.Name)
+		}
+	})
+	for _, alias := range slices.Sorted(maps.Keys(f.aliases)) {
+		if slices.Contains(names, f.aliases[alias]) {
+			names = append(names, alias)
+		}
+	}
+	return names
+}
+
+// setFromFile treats a list as a repeated flag.
+func (f *Flags) setFromFile(flag *pflag.Flag, value any) error {
+	items, isList := value.([]any)
+	if _, repeats := flag.Value.(pflag.SliceValue); isList && !repeats {
+		return errors.New("it takes one value, not a list")
+	} else if !isList {
+		items = []any{value}
+	}
+	for _, item := range items {
+		texts, err := flagValues(flag.Name, item)
+		if err != nil {
+			return err
+		}
+		for _, text := range texts {
+			if err := f.set.Set(flag.Name, text); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// flagValues words a YAML value as the command line would.
+func flagValues(flag string, value any) ([]string, error) {
+	switch v := value.(type) {
+	case nil:
+		return nil, errors.New("it has no value: give one, or remove the key")
+	case []any:
+		return nil, errors.New("it cannot take a list of lists")
+	case map[string]any:
+		switch flag {
+		case "extra-inputs":
+			object, err := json.Marshal(v)
+			return []string{string(object)}, err
+		case "header", "goodput", "label":
+			var pairs []string
+			for _, key := range slices.Sorted(maps.Keys(v)) {
+				pairs = append(pairs, fmt.Sprintf("%s:%v", key, v[key]))
+			}
+			return pairs, nil
+		}
+		return nil, errors.New("it takes a plain value, not a mapping")
+	}
+	return []string{fmt.Sprint(value)}, nil
+}

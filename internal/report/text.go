@@ -1,0 +1,157 @@
+// Package report presents a summary: as a table for the terminal, and as the
+// files in a result folder. It works only from stored results.
+package report
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"airgauge/internal/result"
+)
+
+// Text writes the result for a terminal or a log.
+func Text(w io.Writer, s *result.Summary) error {
+	var b strings.Builder
+	for i := range s.Levels {
+		writeLevel(&b, s, &s.Levels[i])
+	}
+	if s.Simulated {
+		b.WriteString("These figures come from the simulator, not from a model.\n")
+	}
+	fmt.Fprintf(&b, "Verdict: %s\n", s.Verdict.Status)
+	for _, reason := range s.Verdict.Reasons {
+		fmt.Fprintf(&b, "  %s: %s\n", reason.Code, Printable(reason.Message))
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+func writeLevel(b *strings.Builder, s *result.Summary, level *result.Level) {
+	fmt.Fprintf(b, "%s, %s, %s\n", Printable(strings.Join(s.Plan.Endpoint.Models, " + ")), s.Plan.Endpoint.Type, LoadName(level.Load))
+	stats := []string{"avg", "min", "p50", "p90", "p99", "max"}
+	t := newTable(append([]string{"Metric"}, stats...))
+	row := func(label string, m *result.Metric) {
+		cells := table.Row{label}
+		for _, stat := range stats {
+			cell := ""
+			if value, ok := m.Stat(stat); ok {
+				cell = Number(value)
+			} else if stat == "avg" {
+				cell = "unknown"
+			}
+			cells = append(cells, cell)
+		}
+		t.AppendRow(cells)
+	}
+	for _, d := range result.Definitions() {
+		if m := level.Metrics[d.Key]; m != nil && !d.Detail && !redundant(level, d.Key) {
+			row(d.Label+" ("+d.Unit+")", m)
+		}
+	}
+	for _, device := range level.GPUs {
+		t.AppendSeparator()
+		t.AppendRow(table.Row{Printable(device.Name + " " + device.UUID[:min(len(device.UUID), 12)])})
+		for _, key := range slices.Sorted(maps.Keys(device.Metrics)) {
+			if m := device.Metrics[key]; m != nil {
+				row("  "+key+" ("+m.Unit+")", m)
+			} else {
+				row("  "+key, nil)
+			}
+		}
+	}
+	if t.Length() > 0 {
+		b.WriteString(t.Render() + "\n")
+	}
+
+	r := level.Requests
+	fmt.Fprintf(b, "Requests: %d sent, %d ok, %d failed, %d cancelled\n", r.Sent, r.OK, r.Failed, r.Cancelled)
+	for _, group := range level.Errors {
+		fmt.Fprintf(b, "  %d x %s: %s\n", group.Count, group.Cause, Printable(group.Message))
+	}
+	for _, note := range Notes(level) {
+		b.WriteString("Note: " + note + "\n")
+	}
+}
+
+// redundant reports whether a metric only repeats another.
+func redundant(level *result.Level, key string) bool {
+	twin := level.Metrics[map[string]string{result.TimeToFirstOutputToken: result.TimeToFirstToken, result.ServerInputLength: result.InputLength}[key]]
+	return twin != nil && twin.Avg == level.Metrics[key].Avg
+}
+
+// Notes returns what a reader should know of a level that is no fault.
+func Notes(level *result.Level) []string {
+	var notes []string
+	add := func(n int, format string) {
+		if n > 0 {
+			notes = append(notes, fmt.Sprintf(format, n))
+		}
+	}
+	add(level.Requests.Retried, "%d requests were sent again, as the server had closed their idle connection.")
+	add(level.Requests.SkippedTurns, "%d turns were skipped, as an earlier turn of their conversation did not succeed.")
+	add(level.Counts.FromTokenizer, "the server gave no token count for %d replies, so their lengths are the client's estimate.")
+	add(level.Counts.Approximate, "%d replies held several tokens an event, so their inter-token latency is approximate; --running-usage makes it exact.")
+	if level.Client.Clock == result.ReadClock {
+		notes = append(notes, "the kernel gave no receive times, so events were timed when they were read.")
+	}
+	return notes
+}
+
+// newTable returns a table whose columns after the first hold numbers.
+func newTable(header []string) table.Writer {
+	t := table.NewWriter()
+	t.SetStyle(table.StyleLight)
+	t.Style().Format.Header = text.FormatDefault
+	var row table.Row
+	var columns []table.ColumnConfig
+	for i, name := range header {
+		if row = append(row, name); i > 0 {
+			columns = append(columns, table.ColumnConfig{Number: i + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
+		}
+	}
+	t.AppendHeader(row)
+	t.SetColumnConfigs(columns)
+	return t
+}
+
+// LoadName describes a load in a few words.
+func LoadName(load result.Load) string {
+	var parts []string
+	if load.Rate > 0 {
+		parts = append(parts, strconv.FormatFloat(load.Rate, 'f', -1, 64)+" requests/s")
+	}
+	if load.Concurrency > 0 {
+		parts = append(parts, "concurrency "+strconv.Itoa(load.Concurrency))
+	}
+	if len(parts) == 0 {
+		return "fixed schedule"
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Number shows two decimals, or more where that would turn a figure into zero.
+func Number(v float64) string {
+	decimals := 2
+	if size := math.Abs(v); size > 0 && size < 0.1 {
+		decimals = min(1-int(math.Floor(math.Log10(size))), 9)
+	}
+	return strconv.FormatFloat(v, 'f', decimals, 64)
+}
+
+// Printable keeps users' and servers' text from steering a terminal.
+func Printable(s string) string {
+	return strings.Map(func(r rune) rune {
+		if !strconv.IsGraphic(r) {
+			return '?'
+		}
+		return r
+	}, s)
+}

@@ -1,0 +1,131 @@
+package result
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"airgauge/internal/atomicfile"
+	"airgauge/internal/exit"
+)
+
+// The files of a result folder.
+const (
+	RunFile       = "run.json"
+	LevelsFile    = "levels.jsonl"
+	RecordsFile   = "records.jsonl"
+	TelemetryFile = "telemetry.jsonl"
+	SummaryFile   = "summary.json"
+)
+
+// Folder is the path of one run's output.
+type Folder string
+
+// NewFolder makes a folder called name under parent, or name-2 and so on if
+// that exists: it never returns an old one.
+func NewFolder(parent, name string) (Folder, error) {
+	err := os.MkdirAll(parent, 0o777)
+	for n := 1; err == nil || errors.Is(err, fs.ErrExist); n++ {
+		path := filepath.Join(parent, name)
+		if n > 1 {
+			path = fmt.Sprintf("%s-%d", path, n)
+		}
+		if err = os.Mkdir(path, 0o777); err == nil {
+			return Folder(path), nil
+		}
+	}
+	return "", exit.Hint(exit.Usagef("cannot make the result folder: %w", err), "name a writable folder with --artifact-dir")
+}
+
+// Path returns the path of one of the folder's files.
+func (f Folder) Path(name string) string { return filepath.Join(string(f), name) }
+
+// Write replaces a file with what write produces, whole or not at all.
+func (f Folder) Write(name string, write func(io.Writer) error) error {
+	file, err := atomicfile.Create(f.Path(name), 0o666)
+	if err != nil {
+		return err
+	}
+	defer file.Abort()
+	buffered := bufio.NewWriter(file)
+	if err := write(buffered); err != nil {
+		return err
+	}
+	if err := buffered.Flush(); err != nil {
+		return err
+	}
+	return file.Commit()
+}
+
+// WriteJSON replaces a file with value.
+func (f Folder) WriteJSON(name string, value any) error {
+	return f.Write(name, func(w io.Writer) error { return EncodeJSON(w, value) })
+}
+
+// EncodeJSON writes value as indented JSON.
+func EncodeJSON(w io.Writer, value any) error {
+	e := json.NewEncoder(w)
+	e.SetIndent("", "  ")
+	e.SetEscapeHTML(false)
+	return e.Encode(value)
+}
+
+// Run reads run.json.
+func (f Folder) Run() (Run, error) {
+	var run Run
+	data, err := os.ReadFile(f.Path(RunFile))
+	if err == nil {
+		err = json.Unmarshal(data, &run)
+	}
+	switch {
+	case run.Schema > Schema:
+		return run, exit.Hint(exit.Usagef("%s has schema %d, and this program reads up to %d", f, run.Schema, Schema), "use a newer release of run")
+	case err != nil || run.Schema < 1:
+		cause := "it has no schema"
+		if err != nil {
+			cause = err.Error()
+		}
+		return run, exit.Hint(exit.Usagef("%s is not a result folder: %s", f, cause), "name the folder that holds %s and %s", RunFile, RecordsFile)
+	}
+	return run, nil
+}
+
+// Levels returns the latest line for each level, in order.
+func (f Folder) Levels() ([]LevelLog, error) {
+	var levels []LevelLog
+	for line, err := range readLines[LevelLog](f.Path(LevelsFile), 0, 0) {
+		if err != nil {
+			return nil, err
+		}
+		levels = slices.DeleteFunc(levels, func(l LevelLog) bool { return l.Index == line.Index })
+		levels = append(levels, *line)
+	}
+	slices.SortFunc(levels, func(a, b LevelLog) int { return a.Index - b.Index })
+	return levels, nil
+}
+
+// Records yields a level's records in the order in which they ended.
+func (f Folder) Records(level LevelLog) iter.Seq2[*Record, error] {
+	return func(yield func(*Record, error) bool) {
+		for r, err := range readLines[Record](f.Path(RecordsFile), level.RecordsFrom, level.RecordsTo) {
+			if (err != nil || r.Level == level.Index) && !yield(r, err) {
+				return
+			}
+		}
+	}
+}
+
+// Samples yields the run's telemetry, if it has any.
+func (f Folder) Samples() iter.Seq2[*Sample, error] {
+	if _, err := os.Stat(f.Path(TelemetryFile)); errors.Is(err, fs.ErrNotExist) {
+		return func(func(*Sample, error) bool) {}
+	}
+	return readLines[Sample](f.Path(TelemetryFile), 0, 0)
+}

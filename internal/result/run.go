@@ -1,0 +1,103 @@
+package result
+
+import "airgauge/internal/plan"
+
+// Schema is the version of every file in a result folder.
+const Schema = 1
+
+// Run is run.json: what was known when measuring began.
+type Run struct {
+	Schema int `json:"schema"`
+	// Tool is the version of run.
+	Tool    string `json:"tool"`
+	Started int64  `json:"started_ns"`
+	Host    string `json:"host"`
+	// Command repeats the run, but for its secrets.
+	Command []string `json:"command"`
+
+	Bundle    *Bundle   `json:"bundle"`
+	Inputs    []Input   `json:"inputs"`
+	Isolation Isolation `json:"isolation"`
+	Server    Server    `json:"server"`
+	Plan      plan.Plan `json:"plan"`
+}
+
+// Bundle names the verified bundle that a run used.
+type Bundle struct {
+	Name    string   `json:"name"`
+	Digest  string   `json:"digest"`
+	Signers []string `json:"signers"`
+}
+
+// Input is a tokenizer or dataset that a run used.
+type Input struct {
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+	Digest string `json:"digest"`
+	// Signed is false for local files, which no signature covers.
+	Signed bool `json:"signed"`
+}
+
+// Isolation is what held the run, with the reason for anything less than the most.
+type Isolation struct {
+	Network       string `json:"network"` // kernel or process
+	NetworkReason string `json:"network_reason,omitempty"`
+	Files         string `json:"files"` // sealed or unsealed
+	FilesReason   string `json:"files_reason,omitempty"`
+}
+
+// Server is what was learned of the server under test.
+type Server struct {
+	// URLs have no credentials and no query.
+	URLs []string `json:"urls"`
+	// Local is set when every URL leads to this host.
+	Local bool `json:"local"`
+}
+
+// Interval is a stretch of the run's clock.
+type Interval struct {
+	Start int64 `json:"start_ns"`
+	End   int64 `json:"end_ns"`
+}
+
+// Seconds returns the interval's length.
+func (i Interval) Seconds() float64 { return float64(i.End-i.Start) / 1e9 }
+
+// Holds reports whether t lies in the interval, ends included.
+func (i Interval) Holds(t int64) bool { return i.Start <= t && t <= i.End }
+
+// Ending is why a level stopped.
+type Ending string
+
+// The endings of a level.
+const (
+	Completed   Ending = "completed"
+	Unstable    Ending = "unstable" // the windows never agreed
+	Interrupted Ending = "interrupted"
+	ServerLost  Ending = "server_lost"
+	Unfinished  Ending = "unfinished" // the process died, or met an error of its own
+)
+
+// LevelLog is a line of levels.jsonl. A level has one when it starts, one when
+// its warm-up ends and one when it stops; the last stands.
+type LevelLog struct {
+	Index int       `json:"index"`
+	Plan  plan.Plan `json:"plan"`
+	// Start is when measuring began, or warm-up, until that has ended.
+	Start  int64  `json:"start_ns"`
+	End    int64  `json:"end_ns,omitempty"`
+	Ending Ending `json:"ending"`
+	// Window is the measured span, under a stop rule that sets one.
+	Window *Interval `json:"window,omitempty"`
+	// RecordsFrom and RecordsTo are the bytes of records.jsonl that hold the
+	// level's records. RecordsTo is zero until the level stops.
+	RecordsFrom int64 `json:"records_from"`
+	RecordsTo   int64 `json:"records_to,omitempty"`
+
+	// Software is the Server header of the first reply.
+	Software string `json:"software,omitempty"`
+	// Starved is how long the sender waited for prompts to be made.
+	Starved int64 `json:"starved_ns,omitempty"`
+	// SkippedTurns were not sent, as an earlier turn of their conversation failed.
+	SkippedTurns int `json:"skipped_turns,omitempty"`
+}

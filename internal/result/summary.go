@@ -1,0 +1,123 @@
+package result
+
+// Summary is summary.json. All of it derives from the folder's other files.
+type Summary struct {
+	Run
+	// Simulated is set when the replies came from `run sim`.
+	Simulated bool    `json:"simulated"`
+	Verdict   Verdict `json:"verdict"`
+	Levels    []Level `json:"levels"`
+}
+
+// The statuses of a verdict.
+const (
+	Valid   = "valid"
+	Suspect = "suspect"
+	Invalid = "invalid"
+)
+
+// Verdict says whether the figures can be relied on.
+type Verdict struct {
+	Status  string   `json:"status"`
+	Reasons []Reason `json:"reasons"`
+}
+
+// Reason is one finding against a level, and what to do about it.
+type Reason struct {
+	Code    string `json:"code"`
+	Status  string `json:"status"`
+	Level   int    `json:"level"`
+	Message string `json:"message"`
+}
+
+// Level is the outcome of one load.
+type Level struct {
+	Index  int    `json:"index"`
+	Load   Load   `json:"load"`
+	Ending Ending `json:"ending"`
+	// Span is the measured span; nil if nothing was measured.
+	Span     *Interval `json:"span"`
+	Requests Requests  `json:"requests"`
+	Metrics  Metrics   `json:"metrics"`
+	// Errors groups the measured failures, commonest first.
+	Errors []ErrorGroup `json:"errors"`
+	Client Client       `json:"client"`
+	Counts Counts       `json:"token_counts"`
+	Slices []Slice      `json:"slices"`
+	Telemetry
+	// Software is the server's name for itself.
+	Software string `json:"server_software,omitempty"`
+}
+
+// Load is what a level asked of the server. With a rate, Concurrency is a cap.
+type Load struct {
+	Concurrency int     `json:"concurrency,omitempty"`
+	Rate        float64 `json:"request_rate,omitempty"`
+}
+
+// Requests counts a level's measured requests: Sent is OK + Failed + Cancelled.
+type Requests struct {
+	Sent      int `json:"sent"`
+	OK        int `json:"ok"`
+	Failed    int `json:"failed"`
+	Cancelled int `json:"cancelled"`
+	// Retried were sent again, as the server had closed an idle connection.
+	Retried      int `json:"retried"`
+	SkippedTurns int `json:"skipped_turns"`
+	Warmup       int `json:"warmup"`
+	WarmupFailed int `json:"warmup_failed"`
+}
+
+// ErrorGroup is the failures with one cause and status, and the first one's message.
+type ErrorGroup struct {
+	Failure
+	Count int `json:"count"`
+}
+
+// Client sums up the Reading of a level's successful requests.
+type Client struct {
+	// Clock is kernel, read or mixed; empty if nothing was timed.
+	Clock        string `json:"clock,omitempty"`
+	TokenEvents  int    `json:"token_events"`
+	SharedStamps int    `json:"shared_stamps"`
+	LateEvents   int    `json:"late_events"`
+	// Lumps are streamed replies that the server sent almost all at once.
+	Lumps int `json:"lumps"`
+	// LongestStall is the longest stall of a request that had late events.
+	LongestStall float64 `json:"longest_stall_ms"`
+	// Starved is how long the sender waited for prompts to be made.
+	Starved float64 `json:"starved_ms"`
+}
+
+// Counts says where token counts came from, and how they compare with what was
+// asked. Each field but the last three counts successful requests.
+type Counts struct {
+	FromUsage     int `json:"output_from_usage"`
+	FromTokenizer int `json:"output_from_tokenizer"`
+	// Approximate held several tokens an event with no running count, so their
+	// time per token takes the first event as one.
+	Approximate int `json:"approximate_inter_token_latency"`
+	// OffLength are more than 5% from the output length asked.
+	OffLength int `json:"output_off_length"`
+	// Truncated had prompts of which the server counted far less than we did;
+	// ShortInput, more than 5% less.
+	Truncated  int `json:"input_truncated"`
+	ShortInput int `json:"input_short"`
+	// UnplannedHits were found in the server's cache beyond what was meant.
+	UnplannedHits int `json:"unplanned_cache_hits"`
+
+	// AskedOutput and GotOutput are totals over requests that asked for a length.
+	AskedOutput int `json:"asked_output_tokens"`
+	GotOutput   int `json:"got_output_tokens"`
+	// WorstTruncation is our count and the server's, for the prompt that fell shortest.
+	WorstTruncation *[2]int `json:"worst_truncation,omitempty"`
+}
+
+// Slice is one stretch of a level's timeline. Latencies belong to the slice in
+// which their request was sent; tokens and ends, to that in which they came.
+type Slice struct {
+	Interval
+	OK      int     `json:"ok"`
+	Failed  int     `json:"failed"`
+	Metrics Metrics `json:"metrics"`
+}

@@ -1,0 +1,117 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"airgauge/internal/draw"
+	"airgauge/internal/plan"
+	"airgauge/internal/result"
+	"airgauge/runner/internal/exchange"
+)
+
+// lostAfter is how many requests in a row may find the server gone or silent.
+const lostAfter = 3
+
+var errCancelledOnPurpose = errors.New("cancelled on purpose")
+
+// call sends one request and settles its record's status.
+func (l *level) call(j *job, p *phase, wire []byte, reply *exchange.Reply) {
+	record := &reply.Record
+	ctx, cancel := context.WithCancelCause(l.calls)
+	defer cancel(nil)
+	began := l.env.Clock.Now()
+	defer l.watch(reply, began, cancel)()
+	if load := &l.plan.Load; load.CancelPercent > 0 &&
+		100*draw.For(l.plan.Workload.Seed, "cancel/"+string(p.name), j.at.Index, record.Turn).Float64() < load.CancelPercent {
+		reply.OnSend = func() { time.AfterFunc(load.CancelDelay, func() { cancel(errCancelledOnPurpose) }) }
+	}
+
+	l.active.Add(1)
+	err := l.callers[j.url].Call(ctx, wire, reply)
+	l.active.Add(-1)
+
+	record.Status = result.OK
+	if err != nil {
+		record.End = l.env.Clock.Now() - record.T0
+		failure, timedOut := errors.AsType[*result.Failure](context.Cause(ctx))
+		if ctx.Err() != nil && !timedOut {
+			record.Status = result.Cancelled
+		} else {
+			record.Status, record.Failure = result.Failed, new(*cmp.Or(failure, exchange.Describe(err)))
+			p.failed.Add(1)
+		}
+	}
+	if reply.Software != "" && l.software.Load() == nil {
+		l.software.Store(new(reply.Software))
+	}
+	p.ended.Add(1)
+	if l.stop != nil {
+		l.stop.Observe(record)
+	}
+	l.noteSilence(record, began)
+}
+
+// noteSilence ends the level once the server has gone or stopped. Failures
+// while other requests get tokens mean overload, and the level goes on.
+func (l *level) noteSilence(record *result.Record, began int64) {
+	f := record.Failure
+	switch {
+	case record.Status == result.Cancelled:
+	case f == nil || l.anyToken.Load() > began:
+		l.silences.Store(0)
+	case f.Cause == result.NoConnection || f.Cause == result.TimedOut:
+		// Each timeout is a long wait, but refusals come at once and prove less.
+		if f.Cause == result.NoConnection && !sleep(l.turns, 100*time.Millisecond) || l.anyToken.Load() > began {
+			return
+		}
+		if l.silences.Add(1) >= lostAfter {
+			l.abort(errServerLost)
+		}
+	}
+}
+
+// watch cancels a request that takes too long, until the returned function is
+// called. It costs a timer for each request, and nothing for each token.
+func (l *level) watch(reply *exchange.Reply, began int64, cancel context.CancelCauseFunc) (stop func()) {
+	limits, streaming := &l.plan.Limits, l.plan.Endpoint.Streaming
+	whole := limits.RequestTimeout
+	if whole == 0 && !streaming {
+		whole = plan.DefaultUnstreamedTimeout
+	}
+	// left returns the time to the nearest limit, with its message and its length.
+	left := func() (time.Duration, string, time.Duration) {
+		// A request that waits in the server's queue has not stalled while others move.
+		moved := cmp.Or(reply.LastToken.Load(), max(began, l.anyToken.Load()))
+		toStall, toEnd := l.env.Clock.Until(moved+int64(limits.StallTimeout)), l.env.Clock.Until(began+int64(whole))
+		if streaming && (whole == 0 || toStall < toEnd) {
+			return toStall, "no token came for %v (--stall-timeout-seconds)", limits.StallTimeout
+		}
+		return toEnd, "the reply was not complete after %v (--request-timeout-seconds)", whole
+	}
+
+	var mu sync.Mutex // guards timer, which is nil once stopped
+	var timer *time.Timer
+	mu.Lock()
+	defer mu.Unlock()
+	wait, _, _ := left()
+	timer = time.AfterFunc(wait, func() {
+		mu.Lock()
+		defer mu.Unlock()
+		if wait, message, limit := left(); wait <= 0 {
+			cancel(&result.Failure{Cause: result.TimedOut, Message: fmt.Sprintf(message, limit)})
+		} else if timer != nil {
+			timer.Reset(wait)
+		}
+	})
+	return func() {
+		mu.Lock()
+		defer mu.Unlock()
+		timer.Stop()
+		timer = nil
+	}
+}

@@ -1,0 +1,54 @@
+package runner
+
+import (
+	"context"
+	"strings"
+	"unicode"
+
+	"airgauge/internal/exit"
+	"airgauge/internal/result"
+	"airgauge/runner/internal/exchange"
+)
+
+// site returns a new connection pool for the plan's URL number i.
+func (s *Session) site(i int) *exchange.Site {
+	return exchange.NewSite(s.addresses[i], &s.plan.Server, s.tls, s.env.Dial, s.poller)
+}
+
+// newCaller returns the caller that speaks p's protocol to URL number i.
+func (s *Session) newCaller(_ context.Context, p *Plan, i int) (exchange.Caller, error) {
+	return exchange.NewHTTP(s.site(i), p)
+}
+
+// maxQuote is how much of a server's words is kept, in characters.
+const maxQuote = 400
+
+// quote makes a server's words safe to store and to print: no secrets, no
+// control characters, and not too many.
+func (s *Session) quote(words string) string {
+	words = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(s.scrubber.Replace(words), "?"), func(r rune) bool {
+		return unicode.IsSpace(r) || !unicode.IsGraphic(r)
+	}), " ")
+	if runes := []rune(words); len(runes) > maxQuote {
+		return string(runes[:maxQuote]) + "..."
+	}
+	return words
+}
+
+// unreachable reports a failure at URL number i before measuring began.
+func (s *Session) unreachable(ctx context.Context, i int, doing string, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	failure := exchange.Describe(err)
+	err = exit.Errorf(exit.Unreachable, "cannot %s %s: %s", doing, s.addresses[i], s.quote(failure.Message))
+	switch {
+	case strings.Contains(failure.Message, ": give ") || strings.Contains(failure.Message, " --"):
+		return err // it has its own advice
+	case failure.Cause == result.NoConnection:
+		return exit.Hint(err, "start the server, or give its address with --url")
+	case failure.HTTPStatus == 401 || failure.HTTPStatus == 403:
+		return exit.Hint(err, "give the server's key with --api-key-file")
+	}
+	return err
+}

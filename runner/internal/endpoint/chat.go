@@ -1,0 +1,149 @@
+package endpoint
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"airgauge/internal/plan"
+)
+
+// chat is OpenAI's chat completions.
+func chat() Type {
+	return Type{Path: fixedPath("/v1/chat/completions"), Body: chatBody, Decode: decodeChat, Generates: true, MarksEnd: true}
+}
+
+func chatBody(r *Request, e *plan.Endpoint) (map[string]any, error) {
+	type message struct {
+		Role    string `json:"role"`
+		Content any    `json:"content"`
+	}
+	messages := make([]message, len(r.Messages))
+	for i, m := range r.Messages {
+		content, err := chatContent(m)
+		if err != nil {
+			return nil, err
+		}
+		messages[i] = message{m.Role, content}
+	}
+	body := openAIBody(r, e, cmp.Or(e.LengthField, plan.MaxTokens))
+	body["messages"] = messages
+	return body, nil
+}
+
+// chatContent is plain text where it can be, as not every server takes parts.
+func chatContent(m Message) (any, error) {
+	if len(m.Texts) == 1 && len(m.Images)+len(m.Audios) == 0 {
+		return m.Texts[0], nil
+	}
+	var parts []map[string]any
+	for _, text := range m.Texts {
+		parts = append(parts, map[string]any{"type": "text", "text": text})
+	}
+	for _, image := range m.Images {
+		parts = append(parts, map[string]any{"type": "image_url", "image_url": map[string]string{"url": image}})
+	}
+	for _, audio := range m.Audios {
+		rest, inline := strings.CutPrefix(audio, "data:audio/")
+		if !inline {
+			parts = append(parts, map[string]any{"type": "audio_url", "audio_url": map[string]string{"url": audio}})
+			continue
+		}
+		format, data, ok := strings.Cut(rest, ";base64,")
+		if !ok {
+			return nil, errors.New("an audio data URI is not in base64")
+		}
+		format = cmp.Or(map[string]string{"mpeg": "mp3", "x-wav": "wav", "wave": "wav"}[format], format)
+		parts = append(parts, map[string]any{"type": "input_audio", "input_audio": map[string]string{"data": data, "format": format}})
+	}
+	return parts, nil
+}
+
+type chatChoice struct {
+	Delta        *chatMessage `json:"delta"`
+	Message      *chatMessage `json:"message"`
+	FinishReason string       `json:"finish_reason"`
+}
+
+type chatMessage struct {
+	Content          chatText `json:"content"`
+	Refusal          string   `json:"refusal"`
+	Reasoning        string   `json:"reasoning"`
+	ReasoningContent string   `json:"reasoning_content"`
+	ToolCalls        []struct {
+		Function chatFunction `json:"function"`
+	} `json:"tool_calls"`
+	FunctionCall chatFunction `json:"function_call"`
+}
+
+type chatFunction struct {
+	Name      string   `json:"name"`
+	Arguments jsonText `json:"arguments"`
+}
+
+func decodeChat(data []byte, e *Event) error {
+	var reply openAIReply[chatChoice]
+	if err := reply.decode(data, e); err != nil {
+		return err
+	}
+	for _, choice := range reply.Choices {
+		// Some servers repeat the whole message beside a stream's last delta.
+		if m := cmp.Or(choice.Delta, choice.Message); m != nil {
+			e.Text = append(append(e.Text, m.Content.text...), m.Refusal...)
+			// Some send the same reasoning under both keys.
+			e.Reasoning = append(e.Reasoning, cmp.Or(m.ReasoningContent, m.Reasoning, m.Content.thinking)...)
+			e.Tool = append(append(e.Tool, m.FunctionCall.Name...), m.FunctionCall.Arguments...)
+			for _, call := range m.ToolCalls {
+				e.Tool = append(append(e.Tool, call.Function.Name...), call.Function.Arguments...)
+			}
+		}
+		if err := finish(choice.FinishReason, e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// chatText is content, which is a string or a list of parts.
+type chatText struct{ text, thinking string }
+
+func (c *chatText) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, &c.text)
+	}
+	var parts []struct {
+		Text     string   `json:"text"`
+		Thinking jsonText `json:"thinking"`
+	}
+	err := json.Unmarshal(data, &parts)
+	for _, part := range parts {
+		c.text += part.Text
+		c.thinking += part.Thinking.parts()
+	}
+	return err
+}
+
+// jsonText is a string, or the source of any other JSON value but null.
+type jsonText string
+
+func (t *jsonText) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' || data[0] == 'n' {
+		return json.Unmarshal(data, (*string)(t))
+	}
+	*t = jsonText(data)
+	return nil
+}
+
+// parts joins the texts of a list of parts, and returns anything else as it is.
+func (t jsonText) parts() string {
+	var parts []struct{ Text string }
+	if json.Unmarshal([]byte(t), &parts) != nil {
+		return string(t)
+	}
+	var joined strings.Builder
+	for _, part := range parts {
+		joined.WriteString(part.Text)
+	}
+	return joined.String()
+}

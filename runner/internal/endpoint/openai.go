@@ -1,0 +1,95 @@
+package endpoint
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+
+	"airgauge/internal/plan"
+)
+
+// openAIBody returns the fields that chat and completions share.
+func openAIBody(r *Request, e *plan.Endpoint, lengthField string) map[string]any {
+	body := map[string]any{"model": r.Model, "stream": e.Streaming}
+	if r.OutputTokens > 0 {
+		body[lengthField] = r.OutputTokens
+	}
+	if r.Exact && !e.NoIgnoreEOS {
+		body["ignore_eos"] = true
+	}
+	if e.Streaming && !e.NoUsage {
+		options := map[string]any{"include_usage": true}
+		if e.RunningUsage {
+			options["continuous_usage_stats"] = true
+		}
+		body["stream_options"] = options
+	}
+	return body
+}
+
+// openAIReply is a reply or a chunk of chat or completions.
+type openAIReply[Choice any] struct {
+	errorFields
+	Choices []Choice       `json:"choices"`
+	Usage   *openAIUsage   `json:"usage"`
+	Timings map[string]any `json:"timings"`
+}
+
+// decode reads what chat and completions share, and leaves the choices to the caller.
+func (r *openAIReply[Choice]) decode(data []byte, e *Event) error {
+	if string(bytes.TrimSpace(data)) == "[DONE]" {
+		e.Done = true
+		return nil
+	}
+	if err := json.Unmarshal(data, r); err != nil {
+		return err
+	}
+	r.Usage.addTo(e)
+	for key, value := range r.Timings {
+		if number, ok := value.(float64); ok {
+			if e.Timings == nil {
+				e.Timings = map[string]float64{}
+			}
+			e.Timings[key] = number
+		}
+	}
+	return r.err(data)
+}
+
+// openAIUsage has both spellings: that of chat, and that of responses.
+type openAIUsage struct {
+	Prompt            *int         `json:"prompt_tokens"`
+	Completion        *int         `json:"completion_tokens"`
+	PromptDetails     usageDetails `json:"prompt_tokens_details"`
+	CompletionDetails usageDetails `json:"completion_tokens_details"`
+	Input             *int         `json:"input_tokens"`
+	Output            *int         `json:"output_tokens"`
+	InputDetails      usageDetails `json:"input_tokens_details"`
+	OutputDetails     usageDetails `json:"output_tokens_details"`
+}
+
+type usageDetails struct {
+	Cached    *int `json:"cached_tokens"`
+	Reasoning *int `json:"reasoning_tokens"`
+}
+
+func (u *openAIUsage) addTo(e *Event) {
+	if u != nil {
+		e.Usage = Usage{
+			Input:     cmp.Or(u.Prompt, u.Input),
+			Output:    cmp.Or(u.Completion, u.Output),
+			Cached:    cmp.Or(u.PromptDetails.Cached, u.InputDetails.Cached),
+			Reasoning: cmp.Or(u.CompletionDetails.Reasoning, u.OutputDetails.Reasoning),
+		}
+	}
+}
+
+// finish keeps a choice's reason for ending, and fails on those that mean that
+// the server gave up.
+func finish(reason string, e *Event) error {
+	e.Finish = cmp.Or(reason, e.Finish)
+	if reason == "error" || reason == "abort" {
+		return &ServerError{"the server ended the reply with finish_reason " + reason}
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package endpoint
+
+import (
+	"bytes"
+	"unicode/utf8"
+)
+
+// Stream decodes the events of one reply, most of them without parsing JSON.
+//
+// A server's token events differ only in their text. So once the full decoder
+// has read one, an event with the same bytes around another plain string must
+// mean the same with that text. Anything else goes to the full decoder.
+type Stream struct {
+	decode func([]byte, *Event) error
+
+	// before and after surround the string's contents, its quotes included.
+	before, after []byte
+	reasoning     bool
+	// misses counts the events since the shape last matched.
+	misses int
+}
+
+// probeText replaces a string to see whether it was the one that held the text.
+const probeText = "airgauge probe"
+
+// NewStream returns a decoder for one reply.
+func (t Type) NewStream() Stream { return Stream{decode: t.Decode} }
+
+// Decode adds what data says to e, which must be empty.
+func (s *Stream) Decode(data []byte, e *Event) error {
+	if text, ok := s.match(data); ok {
+		s.misses = 0
+		if s.reasoning {
+			e.Reasoning = append(e.Reasoning, text...)
+		} else {
+			e.Text = append(e.Text, text...)
+		}
+		return nil
+	}
+	if err := s.decode(data, e); err != nil {
+		return err
+	}
+	if text, reasoning, ok := onlyText(e); ok && plain(text) {
+		// Learning costs a second decode, so try less and less often on a server
+		// whose events differ in more than their text.
+		if s.misses++; s.misses&(s.misses-1) == 0 {
+			s.learn(data, text, reasoning)
+		}
+	}
+	return nil
+}
+
+func (s *Stream) match(data []byte) (text []byte, ok bool) {
+	if len(s.before) == 0 || len(data) <= len(s.before)+len(s.after) ||
+		!bytes.HasPrefix(data, s.before) || !bytes.HasSuffix(data, s.after) {
+		return nil, false
+	}
+	text = data[len(s.before) : len(data)-len(s.after)]
+	return text, plain(text)
+}
+
+func (s *Stream) learn(data, text []byte, reasoning bool) {
+	at := bytes.LastIndex(data, append(append([]byte{'"'}, text...), '"'))
+	if at < 0 {
+		return
+	}
+	before, after := data[:at+1], data[at+1+len(text):]
+	var probe Event
+	if s.decode(bytes.Join([][]byte{before, after}, []byte(probeText)), &probe) != nil {
+		return
+	}
+	if got, inReasoning, ok := onlyText(&probe); ok && inReasoning == reasoning && string(got) == probeText && string(text) != probeText {
+		s.before, s.after, s.reasoning = append(s.before[:0], before...), append(s.after[:0], after...), reasoning
+	}
+}
+
+// onlyText returns e's text or reasoning, if that is all it holds.
+func onlyText(e *Event) (text []byte, reasoning, ok bool) {
+	if len(e.Tool) > 0 || e.Usage != (Usage{}) || e.Finish != "" || e.Done || e.Answered || e.Timings != nil {
+		return nil, false, false
+	}
+	if len(e.Reasoning) > 0 {
+		return e.Reasoning, true, len(e.Text) == 0
+	}
+	return e.Text, false, len(e.Text) > 0
+}
+
+// plain reports whether text, between quotes, is a JSON string that means itself.
+func plain(text []byte) bool {
+	for _, c := range text {
+		if c < ' ' || c == '"' || c == '\\' {
+			return false
+		}
+	}
+	return utf8.Valid(text)
+}

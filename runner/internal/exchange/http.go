@@ -1,0 +1,167 @@
+package exchange
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"airgauge/internal/plan"
+	"airgauge/internal/result"
+	"airgauge/runner/internal/endpoint"
+	"airgauge/runner/internal/transport"
+)
+
+// HTTP is a Caller for the JSON APIs of package endpoint.
+type HTTP struct {
+	*Site
+	kind     endpoint.Type
+	endpoint plan.Endpoint
+	path     string
+}
+
+// NewHTTP returns a caller that closes site when it is closed.
+func NewHTTP(site *Site, p *plan.Plan) (*HTTP, error) {
+	kind, err := endpoint.Lookup(&p.Endpoint)
+	return &HTTP{Site: site, kind: kind, endpoint: p.Endpoint, path: p.Server.Path}, err
+}
+
+// Encode returns the whole HTTP message.
+func (h *HTTP) Encode(r *endpoint.Request) ([]byte, error) {
+	body, err := h.kind.Encode(r, &h.endpoint)
+	if err != nil {
+		return nil, err
+	}
+	path := h.path
+	if path == "" {
+		path = h.kind.Path(r.Model, h.endpoint.Streaming)
+	}
+	accept := "application/json"
+	if h.endpoint.Streaming {
+		accept = "text/event-stream"
+	}
+	return h.Message(http.MethodPost, path, body, "Content-Type", "application/json", "Accept", accept, "X-Request-Id", r.ID), nil
+}
+
+// Call implements Caller.
+func (h *HTTP) Call(ctx context.Context, request []byte, reply *Reply) error {
+	response, err := h.Send(ctx, request, reply)
+	if err != nil {
+		return err
+	}
+	defer response.Close()
+
+	// What the reply is decides how it is read, not what was asked for.
+	first, err := readSome(response)
+	if err != nil && err != io.EOF {
+		return Describe(err)
+	}
+	if reply.Record.Streamed = isStream(response.Header.Get("Content-Type"), first); reply.Record.Streamed {
+		err = h.readStream(response, first, reply)
+	} else {
+		err = h.readWhole(response, first, reply)
+	}
+	switch {
+	case err != nil:
+		return Describe(err)
+	case len(reply.Record.Events) > 0:
+		return nil
+	case reply.finished:
+		return &result.Failure{Cause: result.Empty, Message: "the reply ended with no text; to keep the model going, give --osl"}
+	}
+	return &result.Failure{Cause: result.Empty, Message: "the server answered 200 with nothing that this endpoint type can read: check --endpoint-type"}
+}
+
+// readSome returns the first bytes of a body, in a buffer that can be read into again.
+func readSome(body io.Reader) ([]byte, error) {
+	buf := make([]byte, 2048)
+	n, err := io.ReadAtLeast(body, buf, 1)
+	return buf[:n], err
+}
+
+func isStream(contentType string, first []byte) bool {
+	for _, streamed := range []string{"event-stream", "ndjson", "jsonl"} {
+		if strings.Contains(strings.ToLower(contentType), streamed) {
+			return true
+		}
+	}
+	for _, start := range []string{"data:", "event:", ":"} {
+		if len(first) > 0 && strings.HasPrefix(start, string(first[:min(len(first), len(start))])) {
+			return true
+		}
+	}
+	return false
+}
+
+var errDone = errors.New("the stream is over")
+
+func (h *HTTP) readStream(response *transport.Response, buf []byte, reply *Reply) error {
+	var event endpoint.Event
+	stream := h.kind.NewStream()
+	parser := eventParser{emit: func(data []byte, isError bool) error {
+		if isError {
+			return &endpoint.ServerError{Message: endpoint.ErrorMessage(data)}
+		}
+		event.Reset()
+		if err := stream.Decode(data, &event); err != nil {
+			return undecodable(err, data)
+		}
+		if err := reply.Add(&event, response.Stamp()); err != nil || !event.Done {
+			return err
+		}
+		return errDone
+	}}
+	err := parser.feed(buf)
+	for buf = buf[:cap(buf)]; err == nil; {
+		n, readErr := response.Read(buf)
+		if err = parser.feed(buf[:n]); err == nil && readErr == io.EOF {
+			err = parser.finish()
+		}
+		if err == nil {
+			err = readErr
+		}
+	}
+	reply.Record.End = response.Stamp().At - reply.Record.T0
+	switch {
+	case errors.Is(err, errDone):
+		response.Drain(buf)
+		return nil
+	case err != io.EOF:
+		return err
+	case h.kind.MarksEnd && !reply.finished && len(reply.Record.Events) > 0:
+		return &result.Failure{Cause: result.Disconnected, Message: "the stream stopped before its last event"}
+	}
+	return nil
+}
+
+func (h *HTTP) readWhole(response *transport.Response, first []byte, reply *Reply) error {
+	body, err := ReadBody(response, first)
+	if reply.Record.End = response.Stamp().At - reply.Record.T0; err != nil || len(body) == 0 {
+		return err
+	}
+	var event endpoint.Event
+	if err := h.kind.Decode(body, &event); err != nil {
+		return undecodable(err, body)
+	}
+	if !event.HasTokens() && !event.Answered && event.Finish == "" {
+		return undecodable(errors.New("it holds no output"), body)
+	}
+	return reply.Add(&event, response.Stamp())
+}
+
+// undecodable quotes what could not be read, unless the server said why itself.
+func undecodable(err error, data []byte) error {
+	if _, ok := errors.AsType[*endpoint.ServerError](err); ok {
+		return err
+	}
+	why := err.Error()
+	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+		why = "it is not JSON"
+	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		why = fmt.Sprintf("unexpected %s at %q", wrong.Value, wrong.Field)
+	}
+	return &result.Failure{Cause: result.Malformed, Message: fmt.Sprintf("the reply cannot be read (%s): %s", why, data[:min(len(data), maxQuoteBytes)])}
+}

@@ -1,0 +1,139 @@
+// Package exchange carries one request to the server and collects its reply,
+// with the time of each token.
+package exchange
+
+import (
+	"cmp"
+	"context"
+	"sync/atomic"
+	"time"
+
+	"airgauge/internal/result"
+	"airgauge/runner/internal/endpoint"
+	"airgauge/runner/internal/transport"
+)
+
+// Caller speaks one protocol to one server. It is safe for concurrent use.
+type Caller interface {
+	// Encode does ahead of time whatever of a call can be.
+	Encode(*endpoint.Request) ([]byte, error)
+	// Prepare readies connections for n more calls at once.
+	Prepare(ctx context.Context, n int) error
+	// Call sends an encoded request and fills in reply. When ctx ends, it
+	// returns promptly, with any error. Its other errors are *result.Failure.
+	Call(ctx context.Context, request []byte, reply *Reply) error
+	Close()
+}
+
+const (
+	// MaxReplyBytes bounds an unstreamed body, and the text of a stream.
+	MaxReplyBytes = 256 << 20
+	// maxEvents bounds the token events of a stream.
+	maxEvents = 4 << 20
+	// lateAfter is the stall or lag beyond which the client was behind.
+	lateAfter = int64(2 * time.Millisecond)
+)
+
+// Reply collects what a server answers. Only LastToken may be read while the
+// call runs.
+type Reply struct {
+	// Record gets the times, and the server's counts.
+	Record result.Record
+	// Text, Reasoning and Tool are the joined output of each kind.
+	Text, Reasoning, Tool []byte
+	// Software is the server's name for itself.
+	Software string
+
+	// LastToken is the time of the latest token event, or zero.
+	LastToken atomic.Int64
+	// AnyToken, if set, is shared by many replies and gets that time too.
+	AnyToken *atomic.Int64
+	// OnSend, if set, is called once the request has been written.
+	OnSend func()
+
+	counted   int  // the running count at the latest token event
+	uncounted bool // some token event had no running count
+	finished  bool
+}
+
+// Sent notes how the request went out.
+func (r *Reply) Sent(s transport.Sending) {
+	r.Record.T0, r.Record.Retries = s.T0, s.Retries
+	if s.Connect > 0 {
+		r.Record.Connect = new(int64(s.Connect))
+	}
+	if s.Handshake > 0 {
+		r.Record.Handshake = new(int64(s.Handshake))
+	}
+}
+
+// Add takes an event, whose last byte came in the read that stamp describes.
+func (r *Reply) Add(e *endpoint.Event, stamp transport.Stamp) error {
+	record := &r.Record
+	if e.Usage != (endpoint.Usage{}) {
+		r.addUsage(e.Usage)
+	}
+	if e.Finish != "" || e.Done {
+		record.FinishReason, r.finished = cmp.Or(e.Finish, record.FinishReason), true
+	}
+	if e.Timings != nil {
+		record.ServerTimings = e.Timings
+	}
+	if !e.HasTokens() && !e.Answered {
+		return nil
+	}
+	if len(record.Events) == maxEvents || len(r.Text)+len(r.Reasoning)+len(r.Tool) > MaxReplyBytes {
+		return &result.Failure{Cause: result.TooLarge, Message: "the reply passes the limit of 256 MiB or four million events"}
+	}
+	r.Text, r.Reasoning, r.Tool = append(r.Text, e.Text...), append(r.Reasoning, e.Reasoning...), append(r.Tool, e.Tool...)
+	r.addTime(stamp)
+	if record.FirstOutput == nil && len(e.Text)+len(e.Tool) > 0 && record.Streamed {
+		record.FirstOutput = new(record.Last())
+	}
+	if r.uncounted = r.uncounted || e.Usage.Output == nil || *e.Usage.Output <= r.counted; r.uncounted {
+		record.EventTokens = nil
+	} else {
+		record.EventTokens = append(record.EventTokens, *e.Usage.Output-r.counted)
+		r.counted = *e.Usage.Output
+	}
+	return nil
+}
+
+// addUsage keeps the latest counts. Servers that do not count send zeros, so a
+// length of zero is taken as unknown.
+func (r *Reply) addUsage(u endpoint.Usage) {
+	atLeast := func(least int, count, otherwise *int) *int {
+		if count != nil && *count >= least {
+			return count
+		}
+		return otherwise
+	}
+	t := &r.Record.Tokens
+	t.ServerInput, t.Output = atLeast(1, u.Input, t.ServerInput), atLeast(1, u.Output, t.Output)
+	t.Reasoning, t.Cached = atLeast(1, u.Reasoning, t.Reasoning), atLeast(0, u.Cached, t.Cached)
+}
+
+func (r *Reply) addTime(stamp transport.Stamp) {
+	record := &r.Record
+	offset := max(0, stamp.At-record.T0)
+	if n := len(record.Events); n > 0 && offset == record.Last() {
+		record.SharedStamps++
+		if behind := max(stamp.Stall, stamp.Lag); behind > lateAfter {
+			record.LateEvents++
+			if n == 1 {
+				record.FirstTokenDoubt = min(behind, offset)
+			}
+		}
+	}
+	record.Events = append(record.Events, offset)
+	record.ReadLag, record.Stall = max(record.ReadLag, stamp.Lag), max(record.Stall, stamp.Stall)
+	if !stamp.Kernel {
+		record.Clock = result.ReadClock
+	} else if record.Clock == "" {
+		record.Clock = result.KernelClock
+	}
+	r.LastToken.Store(stamp.At)
+	if r.AnyToken != nil {
+		r.AnyToken.Store(stamp.At)
+	}
+}

@@ -1,0 +1,157 @@
+// Package transport owns the connections to the server, so that it can say when
+// each byte of a reply reached the kernel, and whether the client kept up.
+//
+// A Poller watches Sockets; a Pool keeps HTTP/1.1 connections over them, and
+// leaves the parsing to net/http.
+package transport
+
+import (
+	"errors"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"airgauge/internal/clock"
+)
+
+const (
+	// heartbeat is the longest that an idle poller waits. Its wake-ups are how
+	// a stall of the whole process is told from a silent server.
+	heartbeat = 4 * time.Millisecond
+	// batchPause is the wait between polls when reads are batched.
+	batchPause = time.Millisecond
+	// timerSlack is how late Go's timers are when nothing is wrong.
+	timerSlack = 1200 * time.Microsecond
+	// reviewEvery is how often the poller chooses between its two ways to wait.
+	reviewEvery = 20 * time.Millisecond
+)
+
+// Poller wakes the readers and writers of its sockets.
+//
+// Go's own poller would do, but it costs a failed read for each event, wakes
+// the process for each, and cannot say how late it was.
+type Poller struct {
+	clock clock.Clock
+	epoll int
+
+	mu      sync.Mutex
+	sockets map[int32]*Socket
+	lastID  int32
+
+	// open and begun count requests: in flight, and since the last review.
+	open, begun atomic.Int64
+	closing     atomic.Bool
+	done        chan struct{}
+
+	// Only the loop touches these.
+	events   [1024]unix.EpollEvent
+	lastPoll int64
+	wakes    int64
+}
+
+// NewPoller starts a poller.
+func NewPoller(c clock.Clock) (*Poller, error) {
+	fd, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
+	if err != nil {
+		return nil, os.NewSyscallError("epoll_create1", err)
+	}
+	// Go's poller takes only descriptors that are marked non-blocking.
+	if err := unix.SetNonblock(fd, true); err != nil {
+		return nil, errors.Join(os.NewSyscallError("fcntl", err), unix.Close(fd))
+	}
+	p := &Poller{clock: c, epoll: fd, sockets: map[int32]*Socket{}, done: make(chan struct{}), lastPoll: c.Now()}
+	go p.loop()
+	return p, nil
+}
+
+// Close stops the poller. Its sockets must be closed first.
+func (p *Poller) Close() error {
+	p.closing.Store(true)
+	<-p.done
+	return unix.Close(p.epoll)
+}
+
+func (p *Poller) loop() {
+	defer close(p.done)
+	var watched *os.File // a copy of p.epoll in Go's poller, while not batching
+	defer func() { _ = watched.Close() }()
+	for batch := false; !p.closing.Load(); {
+		if batch && watched != nil {
+			_ = watched.Close() // or each event would still wake the process
+			watched = nil
+		} else if !batch && watched == nil {
+			// With no descriptor to spare, batching still works.
+			if fd, err := unix.FcntlInt(uintptr(p.epoll), unix.F_DUPFD_CLOEXEC, 0); err == nil {
+				watched = os.NewFile(uintptr(fd), "epoll")
+			}
+		}
+		start := p.clock.Now()
+		for p.clock.Now()-start < int64(reviewEvery) && !p.closing.Load() {
+			if watched == nil || !p.pollOnEvents(watched) {
+				time.Sleep(batchPause)
+				p.poll(batchPause)
+			}
+		}
+		batch = worthBatching(p.wakes, p.open.Load(), p.begun.Swap(0), time.Duration(p.clock.Now()-start))
+		p.wakes = 0
+	}
+}
+
+// worthBatching reports whether a pause between polls would save wake-ups at no
+// cost in accuracy. Each stream's events must lie far further apart than the
+// pause, or they would merge; and replies must be long, since a reply's end is
+// seen up to a pause late, and the next request waits for it.
+func worthBatching(wakes, open, begun int64, over time.Duration) bool {
+	if wakes < 3*int64(over/batchPause) || wakes < 16*begun {
+		return false
+	}
+	gap := over * time.Duration(open) / time.Duration(wakes)
+	return gap >= 8*batchPause
+}
+
+// pollOnEvents polls at each event for one heartbeat, and reports whether it could.
+func (p *Poller) pollOnEvents(watched *os.File) bool {
+	raw, err := watched.SyscallConn()
+	if err != nil || watched.SetReadDeadline(time.Now().Add(heartbeat)) != nil {
+		return false
+	}
+	err = raw.Read(func(uintptr) bool {
+		p.poll(heartbeat)
+		return false
+	})
+	return errors.Is(err, os.ErrDeadlineExceeded)
+}
+
+// poll wakes every ready socket. The caller meant to wait at most waited since
+// the last poll; any more was a stall.
+func (p *Poller) poll(waited time.Duration) {
+	expected := p.lastPoll + int64(waited+timerSlack)
+	p.lastPoll = p.clock.Now()
+	due := min(expected, p.lastPoll)
+	for {
+		// With no wait, the call cannot block, so the scheduler need not know of it.
+		n, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(p.epoll),
+			uintptr(unsafe.Pointer(&p.events[0])), uintptr(len(p.events)), 0, 0, 0)
+		if errno == unix.EINTR {
+			continue
+		}
+		if errno != 0 {
+			return // only a closed descriptor can cause this
+		}
+		p.mu.Lock()
+		for _, e := range p.events[:n] {
+			if s := p.sockets[e.Fd]; s != nil {
+				s.wake(e.Events, due)
+			}
+		}
+		p.mu.Unlock()
+		p.wakes += int64(n)
+		if int(n) < len(p.events) {
+			return
+		}
+	}
+}

@@ -1,0 +1,160 @@
+package transport
+
+import (
+	"bufio"
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	// connectTimeout covers the connection and its TLS handshake.
+	connectTimeout = 30 * time.Second
+	// parallelDials keeps a burst of new connections within a listener's backlog.
+	parallelDials = 32
+)
+
+// DialFunc returns a connected, non-blocking socket.
+type DialFunc func(ctx context.Context, network, address string) (fd int, err error)
+
+// Server is where a Pool connects.
+type Server struct {
+	Network, Address string
+	// TLS is nil for plain HTTP.
+	TLS *tls.Config
+	// NoReuse gives each request a connection of its own.
+	NoReuse bool
+}
+
+// Pool keeps connections to one server. Each carries one request at a time.
+type Pool struct {
+	server Server
+	dial   DialFunc
+	poller *Poller
+
+	mu     sync.Mutex
+	idle   []*conn
+	closed bool
+	// keepsAlive is set once the server has answered twice on one connection.
+	keepsAlive atomic.Bool
+}
+
+type conn struct {
+	socket *Socket
+	stream io.ReadWriter // the socket, or TLS over it
+	limit  io.LimitedReader
+	reader *bufio.Reader
+
+	connect, handshake time.Duration
+	requests           int
+	idleSince          int64 // zero until it has been in the pool
+}
+
+// ConnectError is a failure to connect or to agree on TLS.
+type ConnectError struct{ Err error }
+
+func (e *ConnectError) Error() string { return e.Err.Error() }
+func (e *ConnectError) Unwrap() error { return e.Err }
+
+// NewPool returns an empty pool.
+func NewPool(server Server, dial DialFunc, poller *Poller) *Pool {
+	return &Pool{server: server, dial: dial, poller: poller}
+}
+
+// Fill opens connections until n are idle.
+func (p *Pool) Fill(ctx context.Context, n int) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelDials)
+	for range n - p.Idle() {
+		group.Go(func() error {
+			c, err := p.open(ctx)
+			if err == nil {
+				p.put(c)
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// Idle returns the number of connections that wait for a request.
+func (p *Pool) Idle() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.idle)
+}
+
+// Close closes the idle connections, and the others as their requests end.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, c := range p.idle {
+		_ = c.socket.Close()
+	}
+	p.idle, p.closed = nil, true
+}
+
+func (p *Pool) open(ctx context.Context) (*conn, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, connectTimeout, errors.New("no answer within "+connectTimeout.String()))
+	defer cancel()
+	fail := func(err error) (*conn, error) {
+		if ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		return nil, &ConnectError{err}
+	}
+	start := time.Now()
+	fd, err := p.dial(ctx, p.server.Network, p.server.Address)
+	if err != nil {
+		return fail(err)
+	}
+	socket, err := p.poller.Adopt(fd)
+	if err != nil {
+		return fail(err)
+	}
+	c := &conn{socket: socket, stream: socket, connect: time.Since(start)}
+	if p.server.TLS != nil {
+		secure := tls.Client(socket, p.server.TLS)
+		if err := secure.HandshakeContext(ctx); err != nil {
+			_ = socket.Close()
+			return fail(err)
+		}
+		c.stream, c.handshake = secure, time.Since(start)-c.connect
+	}
+	c.limit.R = c.stream
+	c.reader = bufio.NewReader(&c.limit)
+	return c, nil
+}
+
+// get prefers the connection used last, which is the least likely to have timed out.
+func (p *Pool) get(ctx context.Context) (*conn, error) {
+	p.mu.Lock()
+	for len(p.idle) > 0 {
+		c := p.idle[len(p.idle)-1]
+		p.idle = p.idle[:len(p.idle)-1]
+		if !c.socket.hungUp.Load() {
+			p.mu.Unlock()
+			return c, nil
+		}
+		_ = c.socket.Close()
+	}
+	p.mu.Unlock()
+	return p.open(ctx)
+}
+
+func (p *Pool) put(c *conn) {
+	c.idleSince = p.poller.clock.Now()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		_ = c.socket.Close()
+		return
+	}
+	p.idle = append(p.idle, c)
+}

@@ -1,0 +1,130 @@
+package workload
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+
+	"airgauge/internal/draw"
+	"airgauge/internal/exit"
+	"airgauge/internal/tokenizer"
+)
+
+const (
+	// wantWords gives each token 11 bits, so no two prompts start alike for long.
+	wantWords   = 2048
+	wantOpeners = 512
+	// fewestWords is the smallest list that still tells prompts apart.
+	fewestWords = 16
+	// wordBatch is how many words are checked in one call to the tokenizer.
+	wordBatch = 32
+)
+
+// Text makes text of an exact length in tokens, from a tokenizer alone.
+//
+// It picks words from the vocabulary that are one token each. Under the usual
+// tokenizers n of them are n tokens, so a prompt costs no tokenizing. Under any
+// other, each text is encoded and corrected until it fits.
+type Text struct {
+	*tokenizer.Tokenizer
+	lexicon func() lexicon
+}
+
+type lexicon struct {
+	// words are one token after a space; openers, also at the start of a text.
+	words, openers []string
+	// additive is set if the words' counts are known to add up.
+	additive bool
+}
+
+// NewText returns a maker of text for a tokenizer.
+func NewText(t *tokenizer.Tokenizer) *Text {
+	return &Text{t, sync.OnceValue(func() lexicon { return findWords(t) })}
+}
+
+// Make returns text that encodes to exactly n tokens, with no space at either
+// end, since chat templates trim them.
+func (t *Text) Make(n int, random *rand.Rand) (string, error) {
+	l := t.lexicon()
+	text := l.join(n, random)
+	if l.additive {
+		return text, nil
+	}
+	for range 400 {
+		switch got := t.Count(text); {
+		case got == n:
+			return text, nil
+		case got > n:
+			text = strings.TrimRight(text[:len(text)-max(1, (got-n)*len(text)/got)], " ")
+		case got == 0:
+			text = l.join(1, random)
+		default:
+			words := strings.Count(text, " ") + 1
+			text += " " + l.join(max(1, (n-got)*words/got), random)
+		}
+	}
+	return "", exit.Hint(exit.Usagef("this tokenizer cannot make a text of exactly %d tokens", n), "ask for another length with --isl")
+}
+
+func (l *lexicon) join(n int, random *rand.Rand) string {
+	var text strings.Builder
+	text.Grow(8 * n)
+	text.WriteString(l.openers[random.IntN(len(l.openers))])
+	for range n - 1 {
+		text.WriteByte(' ')
+		text.WriteString(l.words[random.IntN(len(l.words))])
+	}
+	return text.String()
+}
+
+// findWords takes the first words of the vocabulary, which are the commonest.
+func findWords(t *tokenizer.Tokenizer) lexicon {
+	var l lexicon
+	var batch []string
+	seen := map[string]bool{}
+	base := t.Count("a")
+	oneEach := func(words ...string) bool { return t.Count("a "+strings.Join(words, " ")) == base+len(words) }
+
+	for id, size := 0, t.VocabSize(); id < size && len(l.words) < wantWords; id++ {
+		if word := strings.TrimPrefix(t.Decode([]uint32{uint32(id)}), " "); isWord(word) && !seen[word] {
+			seen[word] = true
+			batch = append(batch, word)
+		}
+		if len(batch) == wordBatch || id == size-1 {
+			// No word is less than one token, so the right total proves each.
+			if len(batch) > 0 && !oneEach(batch...) {
+				batch = slices.DeleteFunc(batch, func(word string) bool { return !oneEach(word) })
+			}
+			l.words, batch = append(l.words, batch...), batch[:0]
+		}
+	}
+	for _, word := range l.words {
+		if len(l.openers) < wantOpeners && t.Count(word) == 1 {
+			l.openers = append(l.openers, word)
+		}
+	}
+	if len(l.words) < fewestWords || len(l.openers) < fewestWords {
+		l.words = madeUpWords()
+		return lexicon{words: l.words, openers: l.words}
+	}
+	const trial = 512
+	l.additive = !t.SpansWords() && t.Count(l.join(trial, draw.For(0, "trial"))) == trial
+	return l
+}
+
+func isWord(s string) bool {
+	return len(s) >= 3 && len(s) <= 12 && !strings.ContainsFunc(s, func(r rune) bool { return r < 'a' || r > 'z' })
+}
+
+// madeUpWords serve a vocabulary with no words of its own, such as one of bytes.
+func madeUpWords() []string {
+	random := draw.For(0, "words")
+	words := make([]string, wantWords)
+	for i := range words {
+		for range 2 + random.IntN(5) {
+			words[i] += string(rune('a' + random.IntN(26)))
+		}
+	}
+	return words
+}

@@ -1,0 +1,149 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"airgauge/internal/result"
+	"airgauge/runner/internal/exchange"
+	"airgauge/runner/internal/measure"
+	"airgauge/runner/internal/workload"
+)
+
+// Level is one load to measure.
+type Level struct {
+	// Index tells the levels of a session apart, in records and in prompts.
+	Index int
+	Plan  Plan
+	// Stop, if set, ends the level in place of the plan's duration or windows.
+	Stop StopRule
+}
+
+// Why a level's requests are given up, other than by the caller's context.
+var (
+	errServerLost = errors.New("the server stopped answering")
+	errGraceOver  = errors.New("the grace period is over")
+)
+
+// level is a Level as it runs.
+type level struct {
+	*Session
+	index    int
+	plan     *Plan
+	stop     StopRule
+	workload *workload.Workload
+	callers  []exchange.Caller // one for each URL
+	recorder *recorder
+	log      result.LevelLog
+
+	// calls governs requests in flight; abort gives them all up.
+	calls    context.Context
+	abort    context.CancelCauseFunc
+	inFlight sync.WaitGroup
+	// turns ends when conversations may begin no further turn.
+	turns    context.Context
+	endTurns context.CancelFunc
+
+	phase    atomic.Pointer[phase]
+	active   atomic.Int64
+	anyToken atomic.Int64 // when any request last got a token
+	silences atomic.Int64 // failures in a row during which the server did nothing
+	starved  atomic.Int64
+	skipped  atomic.Int64
+	software atomic.Pointer[string]
+}
+
+// Measure runs one level and returns its figures. An interrupt or a lost server
+// is no error: the level's Ending says so.
+func (s *Session) Measure(ctx context.Context, spec Level) (result.Level, error) {
+	l := &level{Session: s, index: spec.Index, plan: &spec.Plan, stop: spec.Stop}
+	l.calls, l.abort = context.WithCancelCause(ctx)
+	defer l.abort(nil)
+	l.turns, l.endTurns = context.WithCancel(l.calls)
+	defer l.endTurns()
+	defer func() {
+		for _, c := range l.callers {
+			c.Close()
+		}
+	}()
+	if err := l.prepare(ctx); err != nil {
+		return result.Level{}, err
+	}
+	warmup, measured := l.phases()
+	for _, p := range []*phase{warmup, measured} {
+		defer p.stopMaking()
+		if err := p.startMaking(l); err != nil {
+			return result.Level{}, err
+		}
+	}
+	// A server that is gone after the first level is a result, not an error.
+	unreachable := l.connect(ctx)
+	if unreachable != nil && (s.Folder() == "" || ctx.Err() != nil) {
+		return result.Level{}, unreachable
+	} else if unreachable != nil {
+		s.env.Note("%v", unreachable)
+		l.abort(errServerLost)
+	}
+	if err := s.openOutput(); err != nil {
+		return result.Level{}, err
+	}
+	runErr := l.run(ctx, warmup, measured)
+
+	level, err := measure.Level(l.log, s.Folder().Records(l.log))
+	if err == nil {
+		s.mu.Lock()
+		s.measured[l.index] = level
+		s.mu.Unlock()
+	}
+	return level, errors.Join(runErr, err)
+}
+
+func (l *level) prepare(ctx context.Context) (err error) {
+	if err := l.plan.Validate(); err != nil {
+		return err
+	}
+	if l.workload, err = workload.New(l.plan, l.inputs); err != nil {
+		return err
+	}
+	if l.stop == nil {
+		l.stop = planStopRule(&l.plan.Load, l.env.Clock)
+	}
+	for i := range l.addresses {
+		caller, err := l.newCaller(ctx, l.plan, i)
+		if err != nil {
+			return err
+		}
+		l.callers = append(l.callers, caller)
+	}
+	return nil
+}
+
+// connect opens connections before any timing starts.
+func (l *level) connect(ctx context.Context) error {
+	for i, caller := range l.callers {
+		if err := caller.Prepare(ctx, l.spareConnections()); err != nil {
+			return l.unreachable(ctx, i, "reach", err)
+		}
+	}
+	return nil
+}
+
+// spareConnections is how many each URL should have ready.
+func (l *level) spareConnections() int {
+	load := &l.plan.Load
+	n := load.Slots()
+	switch {
+	case load.Scheduled():
+		// What falls due while one more opens. An idle connection can tie up a
+		// thread of the server's, so there are no more than that.
+		n = min(1+int(load.Rate/50), cmp.Or(n, 256), 256)
+	case load.ConcurrencyRamp > 0:
+		n = 1
+	case load.Requests > 0:
+		n = min(n, max(load.Requests, load.WarmupRequests))
+	}
+	return (n + len(l.callers) - 1) / len(l.callers)
+}

@@ -1,0 +1,62 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"strings"
+	"time"
+
+	"airgauge/internal/exit"
+	"airgauge/internal/result"
+	"airgauge/runner/internal/exchange"
+)
+
+// listTimeout bounds a request that does no inference.
+const listTimeout = 15 * time.Second
+
+// probe fills in what the plan left to the server.
+func (s *Session) probe(ctx context.Context) error {
+	if len(s.plan.Endpoint.Models) > 0 {
+		return nil
+	}
+	models, err := s.listModels(ctx, 0)
+	switch {
+	case err != nil:
+		if exchange.Describe(err).Cause == result.NoConnection {
+			return s.unreachable(ctx, 0, "reach", err)
+		}
+		return exit.Hint(s.unreachable(ctx, 0, "list the models at", err), "name the model with --model")
+	case len(models) == 0:
+		return exit.Hint(exit.Errorf(exit.Unreachable, "%s lists no model", s.addresses[0]), "load one, or name it with --model")
+	case len(models) > 1:
+		return exit.Hint(exit.Usagef("%s serves several models: %s", s.addresses[0], s.quote(strings.Join(models, ", "))), "pick one with --model")
+	}
+	if s.quote(models[0]) != models[0] {
+		return exit.Hint(exit.Usagef("%s lists a model whose name is not plain text: %s", s.addresses[0], s.quote(models[0])), "name it with --model")
+	}
+	s.plan.Endpoint.Models = models
+	return nil
+}
+
+func (s *Session) listModels(ctx context.Context, i int) ([]string, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, listTimeout, &result.Failure{Cause: result.TimedOut, Message: "no answer within " + listTimeout.String()})
+	defer cancel()
+	site := s.site(i)
+	defer site.Close()
+	body, err := site.Fetch(ctx, http.MethodGet, "/v1/models", nil)
+	if err != nil {
+		return nil, err
+	}
+	var list struct{ Data []struct{ ID string } }
+	if json.Unmarshal(body, &list) != nil {
+		return nil, &result.Failure{Cause: result.Malformed, Message: "/v1/models did not return a list of models"}
+	}
+	var models []string
+	for _, model := range list.Data {
+		if model.ID != "" {
+			models = append(models, model.ID)
+		}
+	}
+	return models, nil
+}

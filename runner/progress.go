@@ -1,0 +1,49 @@
+package runner
+
+import (
+	"context"
+	"time"
+
+	"airgauge/internal/result"
+)
+
+const progressEvery = 200 * time.Millisecond
+
+// reportProgress calls the Env's Progress until the returned function is called.
+func (l *level) reportProgress() (stop func()) {
+	if l.env.Progress == nil {
+		return func() {}
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		for sleep(ctx, progressEvery) {
+			l.env.Progress(l.progress())
+		}
+		last := l.progress()
+		last.Over = true
+		l.env.Progress(last)
+	}()
+	return func() { cancel(); <-done }
+}
+
+func (l *level) progress() Progress {
+	p := l.phase.Load()
+	now := Progress{
+		Level: l.index, Warmup: p.name == result.Warmup, Share: -1,
+		Ended: int(p.ended.Load()), Failed: int(p.failed.Load()), InFlight: int(l.active.Load()),
+	}
+	// The phase ends at the first of its limits, so the furthest along counts.
+	advance := func(done, of int64) {
+		if of > 0 {
+			now.Share = max(now.Share, min(1, float64(done)/float64(of)))
+		}
+	}
+	advance(p.ended.Load(), int64(p.requests))
+	advance(p.conversed.Load(), int64(p.conversations))
+	if began := p.began.Load(); began != 0 {
+		advance(l.env.Clock.Now()-began, int64(p.duration))
+	}
+	return now
+}

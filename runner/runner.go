@@ -1,0 +1,72 @@
+// Package runner is the profiling engine: it runs a Plan against a server and
+// returns the Result. It reads only the files, and reaches only the addresses,
+// that its Env hands it.
+//
+// Run measures one load. A Session measures several, one after another, into
+// one result.
+package runner
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"airgauge/internal/clock"
+	"airgauge/internal/plan"
+	"airgauge/internal/result"
+)
+
+// Plan says what to measure.
+type Plan = plan.Plan
+
+// Result is a run's summary.
+type Result = result.Summary
+
+// Env is all that the engine may touch.
+type Env struct {
+	// Dial returns a connected, non-blocking socket for one of the plan's addresses.
+	Dial func(ctx context.Context, network, address string) (fd int, err error)
+	// Tokenizer holds a tokenizer's files. It may be nil if prompts are not synthetic.
+	Tokenizer fs.FS
+	// Files holds the plan's dataset, at the path Dataset, and its media.
+	Files   fs.FS
+	Dataset string
+
+	// Clock times the run.
+	Clock clock.Clock
+	// Provenance is the start of run.json; the engine adds the rest.
+	Provenance result.Run
+	// Output returns the folder for the results. It is called once, with the
+	// plan made whole, and only when the server has been reached.
+	Output func(*Plan) (result.Folder, error)
+
+	// Note, if set, is given what the user should know.
+	Note func(format string, args ...any)
+	// Progress, if set, is called several times a second during a level.
+	Progress func(Progress)
+}
+
+// Progress is the state of a level.
+type Progress struct {
+	Level  int
+	Warmup bool
+	// The counts are of the current phase.
+	Ended, Failed, InFlight int
+	// Share is how much of the phase is done, from 0 to 1; negative if unknown.
+	Share float64
+	// Over is set in a level's last call.
+	Over bool
+}
+
+// Run measures p. If ctx ends or the server is lost, the result holds what was
+// measured until then, and its verdict says so.
+func Run(ctx context.Context, p Plan, env Env) (*Result, error) {
+	s, err := Start(ctx, p, env)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	_, err = s.Measure(ctx, Level{Plan: s.Plan()})
+	summary, summaryErr := s.Summary()
+	return summary, errors.Join(err, summaryErr)
+}

@@ -1,0 +1,151 @@
+package runner
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/tls"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"airgauge/internal/clock"
+	"airgauge/internal/exit"
+	"airgauge/internal/plan"
+	"airgauge/internal/result"
+	"airgauge/internal/tokenizer"
+	"airgauge/internal/version"
+	"airgauge/runner/internal/exchange"
+	"airgauge/runner/internal/transport"
+	"airgauge/runner/internal/workload"
+)
+
+// Session is a run in progress: a server that has been reached, and a folder
+// that its levels go into.
+type Session struct {
+	env       Env
+	plan      Plan
+	id        string // starts each request's ID
+	addresses []plan.Address
+	tls       *tls.Config
+	scrubber  *strings.Replacer
+	inputs    workload.Inputs
+	poller    *transport.Poller
+
+	// mu guards what follows, so that levels may run at the same time.
+	mu              sync.Mutex
+	folder          result.Folder
+	records, levels *result.Log
+	measured        map[int]result.Level
+}
+
+// Start loads the inputs and makes the plan whole. The session must be closed.
+func Start(ctx context.Context, p Plan, env Env) (_ *Session, err error) {
+	if err := p.Validate(); err != nil {
+		return nil, err
+	}
+	if env.Note == nil {
+		env.Note = func(string, ...any) {}
+	}
+	if env.Clock == (clock.Clock{}) {
+		env.Clock = clock.New()
+	}
+	if p.Workload.Salt == "" {
+		p.Workload.Salt = randomHex(8)
+	}
+	s := &Session{
+		env: env, plan: p, id: randomHex(4), scrubber: p.Server.Scrubber(),
+		inputs: workload.Inputs{Files: env.Files, Dataset: env.Dataset}, measured: map[int]result.Level{},
+	}
+	defer func() {
+		if err != nil {
+			s.Close()
+		}
+	}()
+	if err := s.open(); err != nil {
+		return nil, err
+	}
+	// Bad input is reported before any connection is made.
+	if _, err := workload.New(&s.plan, s.inputs); err != nil {
+		return nil, err
+	}
+	return s, s.probe(ctx)
+}
+
+func (s *Session) open() (err error) {
+	if s.addresses, err = s.plan.Server.Addresses(); err != nil {
+		return err
+	}
+	if s.tls, err = exchange.TLSConfig(&s.plan.Server); err != nil {
+		return err
+	}
+	if s.env.Tokenizer != nil {
+		t, err := tokenizer.Load(s.env.Tokenizer)
+		if err != nil {
+			return exit.Usagef("tokenizer %s: %w", s.plan.Workload.Tokenizer, err)
+		}
+		s.inputs.Text = workload.NewText(t)
+	}
+	s.poller, err = transport.NewPoller(s.env.Clock)
+	return err
+}
+
+// Plan returns the plan, with the salt and what was learned from the server
+// filled in. A level's plan should be a copy with another load or workload.
+func (s *Session) Plan() Plan { return s.plan }
+
+// Folder returns the result folder; empty until a level has begun.
+func (s *Session) Folder() result.Folder {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.folder
+}
+
+// openOutput makes the folder, the first time.
+func (s *Session) openOutput() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.folder != "" {
+		return nil
+	}
+	folder, err := s.env.Output(&s.plan)
+	if err != nil {
+		return err
+	}
+	run := s.env.Provenance
+	run.Schema, run.Tool, run.Started, run.Plan = result.Schema, version.String(), s.env.Clock.Now(), s.plan
+	run.Server.URLs = nil
+	for _, address := range s.addresses {
+		run.Server.URLs = append(run.Server.URLs, address.String())
+	}
+	if s.records, err = folder.OpenLog(result.RecordsFile); err == nil {
+		s.levels, err = folder.OpenLog(result.LevelsFile)
+	}
+	if err = errors.Join(err, folder.WriteJSON(result.RunFile, run)); err != nil {
+		return fmt.Errorf("cannot write to the result folder: %w", err)
+	}
+	s.folder = folder
+	return nil
+}
+
+// Close frees the session. It writes nothing.
+func (s *Session) Close() {
+	if s.poller != nil {
+		_ = s.poller.Close()
+	}
+	if s.inputs.Text != nil {
+		s.inputs.Text.Close()
+	}
+	for _, log := range []*result.Log{s.records, s.levels} {
+		if log != nil {
+			_ = log.Close() // each level synced it
+		}
+	}
+}
+
+func randomHex(bytes int) string {
+	b := make([]byte, bytes)
+	rand.Read(b)
+	return hex.EncodeToString(b)
+}

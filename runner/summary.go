@@ -1,0 +1,64 @@
+package runner
+
+import (
+	"maps"
+	"strings"
+
+	"airgauge/internal/result"
+	"airgauge/internal/telemetry"
+	"airgauge/runner/internal/measure"
+	"airgauge/runner/internal/verdict"
+)
+
+// simulatorName starts the Server header of `run sim`.
+const simulatorName = "airgauge-sim"
+
+// Summarize works out a run's result from its folder alone, even if the run
+// was killed.
+func Summarize(folder result.Folder) (*Result, error) { return summarize(folder, nil) }
+
+// Summary returns the result so far, or nil if no level has begun.
+func (s *Session) Summary() (*Result, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.folder == "" {
+		return nil, nil
+	}
+	return summarize(s.folder, s.measured)
+}
+
+// summarize reads the records of the levels that are not in measured.
+func summarize(folder result.Folder, measured map[int]result.Level) (*Result, error) {
+	run, err := folder.Run()
+	if err != nil {
+		return nil, err
+	}
+	logs, err := folder.Levels()
+	if err != nil {
+		return nil, err
+	}
+	summary := &Result{Run: run, Levels: []result.Level{}}
+	for _, log := range logs {
+		level, ok := measured[log.Index]
+		if !ok {
+			if level, err = measure.Level(log, folder.Records(log)); err != nil {
+				return nil, err
+			}
+		}
+		level.Metrics = maps.Clone(level.Metrics) // telemetry adds to them
+		summary.Levels = append(summary.Levels, level)
+		summary.Simulated = summary.Simulated || strings.HasPrefix(level.Software, simulatorName)
+	}
+	reasons, err := telemetry.Attach(summary, folder)
+	if err != nil {
+		return nil, err
+	}
+	for i, log := range logs {
+		reasons = append(reasons, verdict.Reasons(&summary.Levels[i], &log.Plan)...)
+	}
+	if len(logs) == 0 {
+		reasons = verdict.Reasons(&result.Level{Ending: result.Unfinished}, &run.Plan)
+	}
+	summary.Verdict = verdict.Of(reasons)
+	return summary, nil
+}
