@@ -115,7 +115,8 @@ func (p *phase) make(ctx context.Context, l *level, next *job) (err error) {
 		}
 		if made >= burst {
 			ready()
-			runtime.Gosched() // readers come first
+			l.poller.Tend()
+			runtime.Gosched() // senders come first
 		}
 		if requests == p.requests || made == p.conversations {
 			return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"airgauge/internal/clock"
 	"airgauge/internal/draw"
 	"airgauge/internal/result"
 	"airgauge/runner/internal/pace"
@@ -53,7 +54,7 @@ func (s *sender) rampSlots(n int, ramp time.Duration) {
 func (s *sender) send(ctx context.Context, p *phase) {
 	p.began.Store(s.env.Clock.Now())
 	s.phase.Store(p)
-	timer, err := pace.NewTimer(ctx)
+	timer, err := clock.NewTimer(ctx)
 	if err != nil {
 		s.abort(err)
 		return

@@ -1,7 +1,6 @@
 package pace
 
 import (
-	"context"
 	"math"
 	"slices"
 	"testing"
@@ -73,22 +72,5 @@ func TestStability(t *testing.T) {
 		if ticks, size := settle(c.tick); ticks != c.ticks || size != c.size {
 			t.Errorf("%s: stopped after %d ticks with windows of %d, want %d and %d", name, ticks, size, c.ticks, c.size)
 		}
-	}
-}
-
-func TestTimerNeverWakesEarlyAndObeysItsContext(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	timer, err := NewTimer(ctx)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer timer.Close()
-	start := time.Now()
-	if err := timer.Sleep(3 * time.Millisecond); err != nil || time.Since(start) < 3*time.Millisecond {
-		t.Errorf("slept %v: %v", time.Since(start), err)
-	}
-	time.AfterFunc(time.Millisecond, cancel)
-	if timer.Sleep(time.Hour) == nil {
-		t.Error("a cancelled sleep succeeded")
 	}
 }

@@ -1,5 +1,5 @@
-// Package pace decides when requests are due and when a level has settled. But
-// for Timer, it is arithmetic: times and seeds are passed in.
+// Package pace decides when requests are due and when a level has settled. It
+// is all arithmetic: times and seeds are passed in.
 package pace
 
 import (

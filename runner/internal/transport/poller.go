@@ -6,6 +6,7 @@
 package transport
 
 import (
+	"context"
 	"errors"
 	"os"
 	"sync"
@@ -24,16 +25,21 @@ const (
 	heartbeat = 4 * time.Millisecond
 	// batchPause is the wait between polls when reads are batched.
 	batchPause = time.Millisecond
+	// tendAfter is how long after a poll any goroutine may do the next.
+	tendAfter = 2 * time.Millisecond
 	// timerSlack is how late Go's timers are when nothing is wrong.
 	timerSlack = 1200 * time.Microsecond
 	// reviewEvery is how often the poller chooses between its two ways to wait.
 	reviewEvery = 20 * time.Millisecond
 )
 
-// Poller wakes the readers and writers of its sockets.
+// Poller takes what arrives on its sockets from the kernel, and wakes their
+// readers and writers.
 //
-// Go's own poller would do, but it costs a failed read for each event, wakes
-// the process for each, and cannot say how late it was.
+// The kernel merges unread segments and keeps only the last one's stamp, so
+// bytes must be taken before the next come. That cannot wait for a reader's
+// turn among thousands of goroutines. Go's own poller would also cost a failed
+// read and a wake-up for each event, and could not say how late it was.
 type Poller struct {
 	clock clock.Clock
 	epoll int
@@ -47,10 +53,11 @@ type Poller struct {
 	closing     atomic.Bool
 	done        chan struct{}
 
-	// Only the loop touches these.
-	events   [1024]unix.EpollEvent
-	lastPoll int64
-	wakes    int64
+	lastPoll, wakes atomic.Int64
+	// polling guards what follows.
+	polling sync.Mutex
+	events  [1024]unix.EpollEvent
+	scratch receiver
 }
 
 // NewPoller starts a poller.
@@ -63,8 +70,14 @@ func NewPoller(c clock.Clock) (*Poller, error) {
 	if err := unix.SetNonblock(fd, true); err != nil {
 		return nil, errors.Join(os.NewSyscallError("fcntl", err), unix.Close(fd))
 	}
-	p := &Poller{clock: c, epoll: fd, sockets: map[int32]*Socket{}, done: make(chan struct{}), lastPoll: c.Now()}
-	go p.loop()
+	// An idle garbage collector gives way to a descriptor, but not to Go's timers.
+	pause, err := clock.NewTimer(context.Background())
+	if err != nil {
+		return nil, errors.Join(err, unix.Close(fd))
+	}
+	p := &Poller{clock: c, epoll: fd, sockets: map[int32]*Socket{}, done: make(chan struct{}), scratch: receiver{buf: make([]byte, inboxBytes)}}
+	p.lastPoll.Store(c.Now())
+	go p.loop(pause)
 	return p, nil
 }
 
@@ -75,8 +88,9 @@ func (p *Poller) Close() error {
 	return unix.Close(p.epoll)
 }
 
-func (p *Poller) loop() {
+func (p *Poller) loop(pause *clock.Timer) {
 	defer close(p.done)
+	defer pause.Close()
 	var watched *os.File // a copy of p.epoll in Go's poller, while not batching
 	defer func() { _ = watched.Close() }()
 	for batch := false; !p.closing.Load(); {
@@ -92,12 +106,11 @@ func (p *Poller) loop() {
 		start := p.clock.Now()
 		for p.clock.Now()-start < int64(reviewEvery) && !p.closing.Load() {
 			if watched == nil || !p.pollOnEvents(watched) {
-				time.Sleep(batchPause)
+				_ = pause.Sleep(batchPause) // at worst, the polls come sooner
 				p.poll(batchPause)
 			}
 		}
-		batch = worthBatching(p.wakes, p.open.Load(), p.begun.Swap(0), time.Duration(p.clock.Now()-start))
-		p.wakes = 0
+		batch = worthBatching(p.wakes.Swap(0), p.open.Load(), p.begun.Swap(0), time.Duration(p.clock.Now()-start))
 	}
 }
 
@@ -126,12 +139,26 @@ func (p *Poller) pollOnEvents(watched *os.File) bool {
 	return errors.Is(err, os.ErrDeadlineExceeded)
 }
 
-// poll wakes every ready socket. The caller meant to wait at most waited since
-// the last poll; any more was a stall.
+// Tend polls if the poller's own goroutine is overdue, as it is when many others
+// are ahead of it. Whatever works in a loop during a level should call it often.
+func (p *Poller) Tend() {
+	if p.clock.Now()-p.lastPoll.Load() > int64(tendAfter) && p.polling.TryLock() {
+		defer p.polling.Unlock()
+		p.pollLocked(heartbeat)
+	}
+}
+
+// poll serves every ready socket. A wait of more than waited since the last
+// poll was a stall.
 func (p *Poller) poll(waited time.Duration) {
-	expected := p.lastPoll + int64(waited+timerSlack)
-	p.lastPoll = p.clock.Now()
-	due := min(expected, p.lastPoll)
+	p.polling.Lock()
+	defer p.polling.Unlock()
+	p.pollLocked(waited)
+}
+
+func (p *Poller) pollLocked(waited time.Duration) {
+	now := p.clock.Now()
+	due := min(now, p.lastPoll.Swap(now)+int64(waited+timerSlack))
 	for {
 		// With no wait, the call cannot block, so the scheduler need not know of it.
 		n, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(p.epoll),
@@ -142,14 +169,15 @@ func (p *Poller) poll(waited time.Duration) {
 		if errno != 0 {
 			return // only a closed descriptor can cause this
 		}
-		p.mu.Lock()
 		for _, e := range p.events[:n] {
-			if s := p.sockets[e.Fd]; s != nil {
-				s.wake(e.Events, due)
+			p.mu.Lock()
+			s := p.sockets[e.Fd]
+			p.mu.Unlock()
+			if s != nil {
+				s.handle(e.Events, &p.scratch, due)
 			}
 		}
-		p.mu.Unlock()
-		p.wakes += int64(n)
+		p.wakes.Add(int64(n))
 		if int(n) < len(p.events) {
 			return
 		}
