@@ -59,6 +59,9 @@ func (t *Text) Make(n int, random *rand.Rand) (string, error) {
 			text = strings.TrimRight(text[:len(text)-max(1, (got-n)*len(text)/got)], " ")
 		case got == 0:
 			text = l.join(1, random)
+		case random.IntN(2) == 0:
+			// A new word may always overshoot; a longer last one may not.
+			text += l.join(1, random)
 		default:
 			words := strings.Count(text, " ") + 1
 			text += " " + l.join(max(1, (n-got)*words/got), random)
