@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"sync"
 	"time"
 
@@ -14,8 +15,13 @@ import (
 	"airgauge/runner/internal/exchange"
 )
 
-// lostAfter is how many requests in a row may find the server gone or silent.
-const lostAfter = 3
+const (
+	// lostAfter is how many requests in a row may find the server gone or silent.
+	lostAfter = 3
+	// lostBehindProxy is how long they must also have, if they only get errors.
+	lostBehindProxy = 5 * time.Second
+	failurePause    = 100 * time.Millisecond
+)
 
 var errCancelledOnPurpose = errors.New("cancelled on purpose")
 
@@ -60,18 +66,29 @@ func (l *level) call(j *job, p *phase, wire []byte, reply *exchange.Reply) {
 // while other requests get tokens mean overload, and the level goes on.
 func (l *level) noteSilence(record *result.Record, began int64) {
 	f := record.Failure
-	switch {
-	case record.Status == result.Cancelled:
-	case f == nil || l.anyToken.Load() > began:
+	if record.Status == result.Cancelled {
+		return
+	}
+	if f == nil || l.anyToken.Load() > began {
 		l.silences.Store(0)
-	case f.Cause == result.NoConnection || f.Cause == result.TimedOut:
-		// Each timeout is a long wait, but refusals come at once and prove less.
-		if f.Cause == result.NoConnection && !sleep(l.turns, 100*time.Millisecond) || l.anyToken.Load() > began {
+		return
+	}
+	// Something that still accepts connections, such as a proxy, may be in front of it.
+	behindProxy := f.Cause == result.Disconnected || f.HTTPStatus >= http.StatusBadGateway && f.HTTPStatus <= http.StatusGatewayTimeout
+	if !behindProxy && f.Cause != result.NoConnection && f.Cause != result.TimedOut {
+		return
+	}
+	inARow := l.silences.Add(1)
+	if f.Cause != result.TimedOut && inARow > 1 {
+		// These come at once. A pause keeps them from using up the run, and gives
+		// other requests time to show that the server lives.
+		if !sleep(l.turns, failurePause) || l.anyToken.Load() > began {
 			return
 		}
-		if l.silences.Add(1) >= lostAfter {
-			l.abort(errServerLost)
-		}
+	}
+	quiet := -l.env.Clock.Until(max(l.anyToken.Load(), l.started))
+	if inARow >= lostAfter && (!behindProxy || quiet > lostBehindProxy && l.active.Load() == 0) {
+		l.abort(errServerLost)
 	}
 }
 

@@ -40,13 +40,15 @@ func (s *Session) unreachable(ctx context.Context, i int, doing string, err erro
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	failure := exchange.Describe(err)
-	err = exit.Errorf(exit.Unreachable, "cannot %s %s: %s", doing, s.addresses[i], s.quote(failure.Message))
+	failure, address := exchange.Describe(err), s.addresses[i]
+	err = exit.Errorf(exit.Unreachable, "cannot %s %s: %s", doing, address, s.quote(failure.Message))
 	switch {
-	case strings.Contains(failure.Message, ": give ") || strings.Contains(failure.Message, " --"):
+	case failure.Cause == result.NoConnection && strings.Contains(failure.Message, " --"):
 		return err // it has its own advice
 	case failure.Cause == result.NoConnection:
 		return exit.Hint(err, "start the server, or give its address with --url")
+	case address.URL.Scheme == "http" && (failure.Cause == result.Disconnected || strings.Contains(failure.Message, "HTTPS")):
+		return exit.Hint(err, "if the server speaks TLS, use https:// in --url")
 	case failure.HTTPStatus == 401 || failure.HTTPStatus == 403:
 		return exit.Hint(err, "give the server's key with --api-key-file")
 	}

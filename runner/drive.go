@@ -10,7 +10,8 @@ import (
 
 // run sends both phases, and leaves the level's last line in l.log.
 func (l *level) run(ctx context.Context, warmup, measured *phase) error {
-	l.log = result.LevelLog{Index: l.index, Plan: *l.plan, Start: l.env.Clock.Now(), Ending: result.Unfinished, RecordsFrom: l.records.Size()}
+	l.started = l.env.Clock.Now()
+	l.log = result.LevelLog{Index: l.index, Plan: *l.plan, Start: l.started, Ending: result.Unfinished, RecordsFrom: l.records.Size()}
 	if err := l.levels.Append(l.log); err != nil {
 		return err
 	}
@@ -37,6 +38,7 @@ func (l *level) run(ctx context.Context, warmup, measured *phase) error {
 		l.log.Ending = result.Unstable
 	}
 	l.log.RecordsTo, l.log.Starved, l.log.SkippedTurns = l.records.Size(), l.starved.Load(), int(l.skipped.Load())
+	l.log.Silence = l.silentFor.Load()
 	if software := l.software.Load(); software != nil {
 		l.log.Software = l.quote(*software)
 	}
@@ -90,9 +92,18 @@ func (l *level) drive(warmup, measured *phase) (settled bool) {
 			l.log.Window, settled = &window, ok
 			stop()
 			l.endTurns()
-			defer time.AfterFunc(l.plan.Load.Grace, func() { l.abort(errGraceOver) }).Stop()
+			defer time.AfterFunc(l.plan.Load.Grace, l.endGrace).Stop()
 		}
 	}
 	<-drained
 	return settled
+}
+
+// endGrace gives up the requests that are left, and notes for how long the
+// server had sent nothing, since a hang looks like slowness until a timeout.
+func (l *level) endGrace() {
+	if l.active.Load() > 0 {
+		l.silentFor.Store(l.env.Clock.Now() - max(l.anyToken.Load(), l.phase.Load().began.Load()))
+	}
+	l.abort(errGraceOver)
 }

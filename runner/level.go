@@ -38,6 +38,7 @@ type level struct {
 	callers  []exchange.Caller // one for each URL
 	recorder *recorder
 	log      result.LevelLog
+	started  int64
 
 	// calls governs requests in flight; abort gives them all up.
 	calls    context.Context
@@ -47,13 +48,14 @@ type level struct {
 	turns    context.Context
 	endTurns context.CancelFunc
 
-	phase    atomic.Pointer[phase]
-	active   atomic.Int64
-	anyToken atomic.Int64 // when any request last got a token
-	silences atomic.Int64 // failures in a row during which the server did nothing
-	starved  atomic.Int64
-	skipped  atomic.Int64
-	software atomic.Pointer[string]
+	phase     atomic.Pointer[phase]
+	active    atomic.Int64
+	anyToken  atomic.Int64 // when any request last got a token
+	silences  atomic.Int64 // failures in a row during which the server did nothing
+	silentFor atomic.Int64
+	starved   atomic.Int64
+	skipped   atomic.Int64
+	software  atomic.Pointer[string]
 }
 
 // Measure runs one level and returns its figures. An interrupt or a lost server
@@ -64,11 +66,12 @@ func (s *Session) Measure(ctx context.Context, spec Level) (result.Level, error)
 	defer l.abort(nil)
 	l.turns, l.endTurns = context.WithCancel(l.calls)
 	defer l.endTurns()
-	defer func() {
+	disconnect := sync.OnceFunc(func() {
 		for _, c := range l.callers {
 			c.Close()
 		}
-	}()
+	})
+	defer disconnect()
 	if err := l.prepare(ctx); err != nil {
 		return result.Level{}, err
 	}
@@ -91,6 +94,7 @@ func (s *Session) Measure(ctx context.Context, spec Level) (result.Level, error)
 		return result.Level{}, err
 	}
 	runErr := l.run(ctx, warmup, measured)
+	disconnect() // the sockets may have used up every descriptor
 
 	level, err := measure.Level(l.log, s.Folder().Records(l.log))
 	if err == nil {

@@ -65,6 +65,8 @@ func (l *level) phases() (warmup, measured *phase) {
 	warmup.stopMaking, measured.stopMaking = func() {}, func() {}
 	if n, rows := max(measured.requests, measured.conversations), l.workload.Len; rows > 0 && n > rows {
 		l.env.Note("the dataset has %d prompts for %d requests, so %.0f%% are repeats, which a prefix cache answers sooner", rows, n, 100*float64(n-rows)/float64(n))
+	} else if rows > 0 && n > 0 && n+warmup.requests > rows {
+		l.env.Note("the dataset has %d prompts, so the warm-up uses %d that are then measured, which a prefix cache answers sooner", rows, min(n, n+warmup.requests-rows))
 	} else if rows > 0 && n == 0 {
 		l.env.Note("the dataset has %d prompts; any request after those is a repeat, which a prefix cache answers sooner", rows)
 	}

@@ -23,7 +23,7 @@ func (s *Session) probe(ctx context.Context) error {
 	models, err := s.listModels(ctx, 0)
 	switch {
 	case err != nil:
-		if exchange.Describe(err).Cause == result.NoConnection {
+		if cause := exchange.Describe(err).Cause; cause == result.NoConnection || cause == result.Disconnected {
 			return s.unreachable(ctx, 0, "reach", err)
 		}
 		return exit.Hint(s.unreachable(ctx, 0, "list the models at", err), "name the model with --model")
@@ -32,8 +32,9 @@ func (s *Session) probe(ctx context.Context) error {
 	case len(models) > 1:
 		return exit.Hint(exit.Usagef("%s serves several models: %s", s.addresses[0], s.quote(strings.Join(models, ", "))), "pick one with --model")
 	}
-	if s.quote(models[0]) != models[0] {
-		return exit.Hint(exit.Usagef("%s lists a model whose name is not plain text: %s", s.addresses[0], s.quote(models[0])), "name it with --model")
+	// A name that merely shares a word with some header is no echo of it.
+	if key := s.plan.Server.APIKey; len(models[0]) > maxQuote || len(key) >= 8 && strings.Contains(models[0], key) {
+		return exit.Hint(exit.Usagef("%s lists a model whose name is too long, or holds the API key", s.addresses[0]), "name it with --model")
 	}
 	s.plan.Endpoint.Models = models
 	return nil

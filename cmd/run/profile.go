@@ -2,9 +2,11 @@ package main
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"airgauge/internal/exit"
 	"airgauge/runner"
 )
 
@@ -15,7 +17,14 @@ func newProfileCommand() *cobra.Command {
 		Example: `  run --bundle llama.tar.zst
   run --bundle llama.tar.zst --trust team.pub -m MODEL -u http://host:8000 --endpoint-type chat \
       --streaming --isl 200 --osl 100 --concurrency 8 --request-count 64`,
-		Args: cobra.NoArgs,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if err := cobra.NoArgs(cmd, args); err != nil && strings.Contains(args[0], ".tar") {
+				return exit.Hint(err, "to use a bundle, write: run --bundle %s", args[0])
+			} else if err != nil {
+				return exit.Hint(err, "for a flag that takes several values, repeat the flag")
+			}
+			return nil
+		},
 	}
 	o := bindMeasuring(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

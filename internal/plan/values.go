@@ -35,12 +35,12 @@ func (c choiceValue) Set(s string) error {
 	return nil
 }
 
-// duration adds a flag that takes a bare number in unit, as the peers' flags
-// do, or a number with a unit of its own.
-func (f *Flags) duration(p *time.Duration, unit time.Duration, name, usage string) {
-	f.set.Var(durationValue{p, unit}, name, usage)
+func (f *Flags) seconds(p *time.Duration, name, usage string) {
+	f.set.Var(durationValue{p, time.Second}, name, usage)
 }
 
+// durationValue takes a bare number in unit, as the peers' flags do, or a
+// number with a unit of its own.
 type durationValue struct {
 	p    *time.Duration
 	unit time.Duration

@@ -92,6 +92,8 @@ type Reading struct {
 	LateEvents int `json:"late_events"`
 	// ReadLag is the longest time from a token's stamp to its read.
 	ReadLag int64 `json:"read_lag_ns"`
+	// EndLag is that time for the last token.
+	EndLag int64 `json:"end_lag_ns"`
 	// Stall is the longest that the client was overdue to look for a token.
 	Stall int64 `json:"client_stall_ns"`
 	// FirstTokenDoubt is how much earlier the first token may have come, when

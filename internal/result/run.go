@@ -98,6 +98,8 @@ type LevelLog struct {
 	Software string `json:"software,omitempty"`
 	// Starved is how long the sender waited for prompts to be made.
 	Starved int64 `json:"starved_ns,omitempty"`
+	// Silence is how long no token had come when the grace period ended.
+	Silence int64 `json:"silence_ns,omitempty"`
 	// SkippedTurns were not sent, as an earlier turn of their conversation failed.
 	SkippedTurns int `json:"skipped_turns,omitempty"`
 }

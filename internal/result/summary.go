@@ -87,6 +87,11 @@ type Client struct {
 	LongestStall float64 `json:"longest_stall_ms"`
 	// Starved is how long the sender waited for prompts to be made.
 	Starved float64 `json:"starved_ms"`
+	// Unseen is the mean time from a reply's last token to the client's reading
+	// it. At a fixed concurrency, the next request waits for that.
+	Unseen float64 `json:"mean_end_lag_ms"`
+	// Silence is how long no token had come when the grace period ended.
+	Silence float64 `json:"silence_ms,omitempty"`
 }
 
 // Counts says where token counts came from, and how they compare with what was

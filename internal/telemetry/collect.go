@@ -38,14 +38,15 @@ func (c *Collector) store(folder result.Folder, host string) (err error) {
 	var log *result.Log
 	for r := range c.sampler.Readings() {
 		if log == nil && err == nil {
-			if log, err = folder.OpenLog(result.TelemetryFile); err == nil {
-				defer log.Close()
-			}
+			log, err = folder.OpenLog(result.TelemetryFile)
 		}
 		if err == nil {
 			_, skew := c.clock.Read()
 			err = log.Append(result.Sample{Time: r.Time.UnixNano() - skew, Host: host, UUID: r.UUID, Name: r.Name, Values: r.Values, Missing: r.Missing})
 		}
+	}
+	if log != nil {
+		defer log.Close()
 	}
 	if why := c.sampler.Err(); why != nil && log == nil {
 		c.note("no GPU telemetry: %v", why)

@@ -60,7 +60,7 @@ func whyNoConnection(err error) string {
 	case strings.Contains(text, "remote error") && strings.Contains(text, "certificate"):
 		return text + ": the server wants a client certificate that it trusts; give one with --cert-file and --key-file"
 	case errors.Is(err, syscall.EMFILE):
-		return text + ": raise the limit (ulimit -n), or lower the concurrency"
+		return text + ": raise the limit (ulimit -n), or lower --concurrency"
 	default:
 		return text
 	}

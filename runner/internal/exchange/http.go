@@ -56,7 +56,7 @@ func (h *HTTP) Call(ctx context.Context, request []byte, reply *Reply) error {
 
 	// What the reply is decides how it is read, not what was asked for.
 	first, err := readSome(response)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return Describe(err)
 	}
 	if reply.Record.Streamed = isStream(response.Header.Get("Content-Type"), first); reply.Record.Streamed {
@@ -117,7 +117,7 @@ func (h *HTTP) readStream(response *transport.Response, buf []byte, reply *Reply
 	err := parser.feed(buf)
 	for buf = buf[:cap(buf)]; err == nil; {
 		n, readErr := response.Read(buf)
-		if err = parser.feed(buf[:n]); err == nil && readErr == io.EOF {
+		if err = parser.feed(buf[:n]); err == nil && errors.Is(readErr, io.EOF) {
 			err = parser.finish()
 		}
 		if err == nil {
@@ -129,7 +129,7 @@ func (h *HTTP) readStream(response *transport.Response, buf []byte, reply *Reply
 	case errors.Is(err, errDone):
 		response.Drain(buf)
 		return nil
-	case err != io.EOF:
+	case !errors.Is(err, io.EOF):
 		return err
 	case h.kind.MarksEnd && !reply.finished && len(reply.Record.Events) > 0:
 		return &result.Failure{Cause: result.Disconnected, Message: "the stream stopped before its last event"}

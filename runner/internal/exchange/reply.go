@@ -127,6 +127,7 @@ func (r *Reply) addTime(stamp transport.Stamp) {
 	}
 	record.Events = append(record.Events, offset)
 	record.ReadLag, record.Stall = max(record.ReadLag, stamp.Lag), max(record.Stall, stamp.Stall)
+	record.EndLag = stamp.Lag
 	if !stamp.Kernel {
 		record.Clock = result.ReadClock
 	} else if record.Clock == "" {

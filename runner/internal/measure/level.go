@@ -22,6 +22,8 @@ type tally struct {
 	// span runs from the first measured t0 to the last successful tn.
 	span          result.Interval
 	cached, asked int // prompt tokens of the requests that report a cached count
+	timed         int
+	endLags       float64
 }
 
 // Level sums up one level.
@@ -33,7 +35,7 @@ func Level(log result.LevelLog, records iter.Seq2[*result.Record, error]) (resul
 			Index: log.Index, Ending: log.Ending, Software: log.Software,
 			Load:     result.Load{Concurrency: load.Slots(), Rate: load.Rate},
 			Requests: result.Requests{SkippedTurns: log.SkippedTurns},
-			Client:   result.Client{Starved: float64(log.Starved) / 1e6},
+			Client:   result.Client{Starved: float64(log.Starved) / 1e6, Silence: float64(log.Silence) / 1e6},
 			Metrics:  result.Metrics{}, Errors: []result.ErrorGroup{},
 		},
 	}
@@ -83,6 +85,7 @@ func (t *tally) add(r *result.Record) {
 		t.cached, t.asked = t.cached+*r.Cached, t.asked+*r.ServerInput
 	}
 	checkReading(r, &t.level.Client)
+	t.endLags, t.timed = t.endLags+float64(r.EndLag)/1e6, t.timed+1
 	if t.log.Plan.Endpoint.Streaming && isLump(r) {
 		t.level.Client.Lumps++
 	}
@@ -139,6 +142,7 @@ func (t *tally) finish() {
 		}
 	}
 	level.Metrics.SetDistribution(result.InterChunkLatency, t.gaps.Describe())
+	level.Client.Unseen = t.endLags / float64(max(1, t.timed))
 	if t.asked > 0 {
 		level.Metrics.Set(result.CacheHitRate, 100*float64(t.cached)/float64(t.asked))
 	}

@@ -12,6 +12,8 @@ import (
 // maxSlices bounds the timeline whatever the step, and whatever a record claims.
 const maxSlices = 100_000
 
+const maxLoose = 100_000
+
 // work is what the server delivered in some stretch of time.
 type work struct {
 	ok, failed, good int
@@ -34,6 +36,8 @@ type timeline struct {
 	counted bool // some request had an output count
 	slices  []slice
 	seconds map[int64]*work
+	// loose are the latest requests that did not succeed, and so do not extend the span.
+	loose []result.Interval
 }
 
 func newTimeline(log result.LevelLog) *timeline {
@@ -105,6 +109,10 @@ func (t *timeline) addWork(r *result.Record, good bool) {
 	if t.window != nil {
 		end = min(end, t.window.End)
 	}
+	if t.window == nil && r.Status != result.OK {
+		// Only the latest can reach past the last success.
+		t.loose = append(t.loose[max(0, len(t.loose)-maxLoose):], result.Interval{Start: start, End: end})
+	}
 	for i := t.index(start); start < end && i <= t.index(end); i++ {
 		from := t.origin + int64(i)*t.step
 		busy := result.Interval{Start: max(start, from), End: min(end, from+t.step)}.Seconds()
@@ -144,6 +152,7 @@ func (t *timeline) describe(key string) stats.Distribution {
 // finish sets the level's rates and slices, over its span.
 func (t *timeline) finish(level *result.Level, hasLimits bool) {
 	span := *level.Span
+	t.total.busy -= t.busyAfter(span.End)
 	t.setRates(level.Metrics, t.total, span.Seconds(), hasLimits)
 	level.Metrics.Set(result.Duration, span.Seconds())
 
@@ -170,6 +179,20 @@ func (t *timeline) finish(level *result.Level, hasLimits bool) {
 		}
 		level.Slices = append(level.Slices, out)
 	}
+}
+
+// busyAfter takes out of the span's last slice, and returns, the time in flight
+// that lies beyond end.
+func (t *timeline) busyAfter(end int64) (seconds float64) {
+	last := t.index(end - 1)
+	sliceEnd := t.origin + int64(last+1)*t.step
+	for _, r := range t.loose {
+		r.Start = max(r.Start, end)
+		seconds += max(0, r.Seconds())
+		r.End = min(r.End, sliceEnd)
+		t.slice(last).busy -= max(0, r.Seconds())
+	}
+	return seconds
 }
 
 func (t *timeline) setRates(m result.Metrics, w work, seconds float64, hasLimits bool) {

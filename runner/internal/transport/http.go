@@ -78,7 +78,7 @@ func (p *Pool) sendOn(ctx context.Context, c *conn, request []byte, written func
 		written()
 	}
 	// A server may refuse a request, and say why, before taking all of it.
-	head, err := c.readHead()
+	head, err := c.readHead() //nolint:bodyclose // closing would wait for the body's end; Response.Close closes the socket
 	if err != nil {
 		detach()
 		p.poller.open.Add(-1)
@@ -101,7 +101,7 @@ func (c *conn) readHead() (*http.Response, error) {
 		if _, err := c.reader.Peek(1); err != nil && c.limit.N > 0 {
 			return nil, err // ReadResponse would hide which end it was
 		}
-		head, err := http.ReadResponse(c.reader, nil) //nolint:bodyclose // closing would wait for the body's end; Response.Close closes the socket
+		head, err := http.ReadResponse(c.reader, nil)
 		if err != nil && c.limit.N <= 0 {
 			return nil, ErrHeadersTooLarge
 		}

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -103,27 +104,22 @@ func (p *Pool) Close() {
 func (p *Pool) open(ctx context.Context) (*conn, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, connectTimeout, errors.New("no answer within "+connectTimeout.String()))
 	defer cancel()
-	fail := func(err error) (*conn, error) {
-		if ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
-		return nil, &ConnectError{err}
-	}
+	fail := func(err error) error { return &ConnectError{cmp.Or(context.Cause(ctx), err)} }
 	start := time.Now()
 	fd, err := p.dial(ctx, p.server.Network, p.server.Address)
 	if err != nil {
-		return fail(err)
+		return nil, fail(err)
 	}
 	socket, err := p.poller.Adopt(fd)
 	if err != nil {
-		return fail(err)
+		return nil, fail(err)
 	}
 	c := &conn{socket: socket, stream: socket, connect: time.Since(start)}
 	if p.server.TLS != nil {
 		secure := tls.Client(socket, p.server.TLS)
 		if err := secure.HandshakeContext(ctx); err != nil {
 			_ = socket.Close()
-			return fail(err)
+			return nil, fail(err)
 		}
 		c.stream, c.handshake = secure, time.Since(start)-c.connect
 	}

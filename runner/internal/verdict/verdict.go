@@ -5,6 +5,7 @@ package verdict
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
@@ -26,6 +27,7 @@ func Reasons(level *result.Level, p *plan.Plan) []result.Reason {
 	f := findings{Level: level, plan: p}
 	f.ending()
 	f.failures()
+	f.window()
 	f.lengths()
 	f.timing()
 	return f.reasons
@@ -61,6 +63,11 @@ func (f *findings) failures() {
 	commonest := ""
 	if len(f.Errors) > 0 {
 		commonest = fmt.Sprintf(" The commonest failure (%d times): %s", f.Errors[0].Count, f.Errors[0].Message)
+		for _, refused := range [][2]string{{"ignore_eos", "--no-ignore-eos"}, {"stream_options", "--no-usage"}} {
+			if strings.Contains(f.Errors[0].Message, refused[0]) {
+				commonest = " To leave out " + refused[0] + ", give " + refused[1] + "." + commonest
+			}
+		}
 	}
 	ended := r.OK + r.Failed
 	switch {
@@ -77,8 +84,23 @@ func (f *findings) failures() {
 	if r.WarmupFailed > 0 {
 		f.add(result.Suspect, "warmup_failures", "%d of %d warm-up requests failed, so the server may not have been warm. records.jsonl says why.", r.WarmupFailed, r.Warmup)
 	}
+}
+
+// window finds what a timed level's two edges cut off.
+func (f *findings) window() {
+	r := f.Requests
+	slowest, ok := f.Metrics[result.RequestLatency].Stat("max")
+	if !ok {
+		return
+	}
+	if rate, ok := f.Metrics[result.RequestThroughput].Stat("avg"); ok && rate == 0 {
+		f.add(result.Suspect, "window_too_short", "No request ended within the measured span, so its rates say little. Measure for several times as long as a request takes.")
+	}
+	switch {
+	case f.Client.Silence > max(3*slowest, 1000):
+		f.add(result.Invalid, "server_lost", "The server had sent nothing for %.1f s when the run ended, with requests waiting. Look at its log; it may have hung.", f.Client.Silence/1e3)
 	// Leaving out the slowest requests would flatter every latency.
-	if f.Ending == result.Completed && f.plan.Load.CancelPercent == 0 && r.OK > 0 && 100*r.Cancelled > r.Sent {
+	case f.Ending == result.Completed && f.plan.Load.CancelPercent == 0 && 100*r.Cancelled > r.Sent:
 		f.add(result.Suspect, "cut_off", "%d of %d requests were still running when the grace period ended, so the latencies leave out the slowest. Raise --benchmark-grace-period.", r.Cancelled, r.Sent)
 	}
 }
@@ -99,32 +121,10 @@ func (f *findings) lengths() {
 		f.add(result.Suspect, "output_length", "Replies held %d tokens in all where %d were asked for, and %d were more than 5%% off. %s", c.GotOutput, c.AskedOutput, c.OffLength, advice)
 	}
 	if 20*c.UnplannedHits > f.Requests.OK {
-		f.add(result.Suspect, "unplanned_cache_hits", "The server had %d of %d prompts in its prefix cache, which makes first tokens look early. Leave out --cache-salt, use other rows, or clear its cache.", c.UnplannedHits, f.Requests.OK)
-	}
-}
-
-// The limits beyond which the client's own delays show in the figures.
-const (
-	maxDoubtMS   = 1.0   // in the mean or p99 of time to first token
-	maxStallMS   = 100.0 // in any one stall that merged events
-	maxLateShare = 0.05  // of all token events
-	maxMeanLagMS = 10.0
-	maxStarved   = 0.02 // of the span
-)
-
-func (f *findings) timing() {
-	const advice = "Give run a core of its own, or share the load among several hosts."
-	c := f.Client
-	doubt, lag := f.Metrics[result.FirstTokenDoubt], f.Metrics[result.ScheduleLag]
-	switch {
-	case doubt != nil && max(doubt.Avg, doubt.P99) > maxDoubtMS, c.LongestStall > maxStallMS, float64(c.LateEvents) > maxLateShare*float64(c.TokenEvents):
-		f.add(result.Suspect, "client_behind", "The client fell behind by up to %.1f ms and read %d of %d token events late, so their times are too late. %s", c.LongestStall, c.LateEvents, c.TokenEvents, advice)
-	case lag != nil && f.plan.Load.Slots() == 0 && lag.Avg > maxMeanLagMS:
-		f.add(result.Suspect, "client_behind", "The client fell behind its schedule, by %.1f ms on average. %s", lag.Avg, advice)
-	case f.Span != nil && c.Starved > maxStallMS && c.Starved/1e3 > maxStarved*f.Span.Seconds():
-		f.add(result.Suspect, "client_behind", "The client fell behind in making prompts, and held requests back for %.0f ms. %s", c.Starved, advice)
-	}
-	if 2*c.Lumps > f.Requests.OK {
-		f.add(result.Suspect, "replies_in_one_lump", "%d of %d replies came in a lump, not token by token, so token times mean little. Turn off buffering in any proxy, or go to the server directly.", c.Lumps, f.Requests.OK)
+		advice := "Use rows that it has not seen, or clear its cache."
+		if f.plan.Workload.Synthetic() {
+			advice = "Leave out --cache-salt, or clear its cache."
+		}
+		f.add(result.Suspect, "unplanned_cache_hits", "The server had %d of %d prompts in its prefix cache, which makes first tokens look early. %s", c.UnplannedHits, f.Requests.OK, advice)
 	}
 }
