@@ -15,6 +15,9 @@ type Workload struct {
 	// prompts are synthetic.
 	Dataset   string `json:"dataset,omitempty"`
 	InputFile string `json:"input_file,omitempty"`
+	// InputLayout and InputColumn say how to read InputFile; empty detects them.
+	InputLayout string `json:"input_layout,omitempty"`
+	InputColumn string `json:"input_column,omitempty"`
 
 	// Input is the length of synthetic prompts, in tokens.
 	Input Normal `json:"input_tokens"`
@@ -47,7 +50,11 @@ func (w *Workload) bind(f *Flags) {
 	f.set.StringVar(&w.Dataset, "dataset", "", "`name` of the bundle's dataset to take prompts from")
 	f.alias("dataset", "input-dataset", "public-dataset")
 	f.set.StringVar(&w.InputFile, "input-file", "", "local `file` to take prompts from")
-	f.local("input-file")
+	f.set.StringVar(&w.InputLayout, "custom-dataset-type", "", "`layout` of --input-file (default: detected)")
+	f.set.StringVar(&w.InputColumn, "input-column", "", "`name` of the column or field of --input-file that holds the prompt")
+	f.local("input-file", "custom-dataset-type", "input-column")
+	f.needs("custom-dataset-type", "input-file")
+	f.needs("input-column", "input-file")
 	f.set.Float64Var(&w.Input.Mean, "isl", w.Input.Mean, "synthetic prompt length in `tokens`, without special tokens or chat template")
 	f.alias("isl", "synthetic-input-tokens-mean", "prompt-input-tokens-mean")
 	f.set.Float64Var(&w.Input.Stddev, "isl-stddev", 0, "standard deviation of --isl, in `tokens`")
