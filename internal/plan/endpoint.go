@@ -33,9 +33,31 @@ type Endpoint struct {
 
 // The endpoint types.
 const (
-	Chat        = "chat"
-	Completions = "completions"
+	Chat                = "chat"
+	Completions         = "completions"
+	Responses           = "responses"
+	Embeddings          = "embeddings"
+	Rankings            = "rankings"
+	TEIRankings         = "hf_tei_rankings"
+	CohereRankings      = "cohere_rankings"
+	HuggingFaceGenerate = "huggingface_generate"
+	TritonGenerate      = "generate"
+	ImageRetrieval      = "image_retrieval"
+	Template            = "template"
 )
+
+// Generates reports whether replies hold tokens.
+func (e *Endpoint) Generates() bool {
+	return e.Type != Embeddings && e.Type != ImageRetrieval && !e.Ranks()
+}
+
+// Ranks reports whether a request is a query and its passages.
+func (e *Endpoint) Ranks() bool {
+	return e.Type == Rankings || e.Type == TEIRankings || e.Type == CohereRankings
+}
+
+// TakesText reports whether requests hold text.
+func (e *Endpoint) TakesText() bool { return e.Type != ImageRetrieval }
 
 // EndpointTypes returns the values of --endpoint-type.
 func EndpointTypes() []string { return []string{Chat, Completions} }
