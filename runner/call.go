@@ -37,6 +37,10 @@ func (l *level) call(j *job, p *phase, wire []byte, reply *exchange.Reply) {
 		reply.OnSend = func() { time.AfterFunc(load.CancelDelay, func() { cancel(errCancelledOnPurpose) }) }
 	}
 
+	if l.payloads != nil {
+		reply.Pieces = []string{}
+	}
+
 	l.active.Add(1)
 	err := l.callers[j.url].Call(ctx, wire, reply)
 	l.active.Add(-1)
@@ -59,6 +63,7 @@ func (l *level) call(j *job, p *phase, wire []byte, reply *exchange.Reply) {
 	if l.stop != nil {
 		l.stop.Observe(record)
 	}
+	l.keepPayload(wire, reply)
 	l.noteSilence(record, began)
 }
 

@@ -37,6 +37,7 @@ type Session struct {
 	mu              sync.Mutex
 	folder          result.Folder
 	records, levels *result.Log
+	payloads        *result.Log // nil unless the plan keeps them
 	measured        map[int]result.Level
 }
 
@@ -122,6 +123,9 @@ func (s *Session) openOutput() error {
 	if s.records, err = folder.OpenLog(result.RecordsFile); err == nil {
 		s.levels, err = folder.OpenLog(result.LevelsFile)
 	}
+	if err == nil && s.plan.Payloads {
+		s.payloads, err = folder.OpenLog(result.PayloadsFile)
+	}
 	if err = errors.Join(err, folder.WriteJSON(result.RunFile, run)); err != nil {
 		return fmt.Errorf("cannot write to the result folder: %w", err)
 	}
@@ -137,7 +141,7 @@ func (s *Session) Close() {
 	if s.inputs.Text != nil {
 		s.inputs.Text.Close()
 	}
-	for _, log := range []*result.Log{s.records, s.levels} {
+	for _, log := range []*result.Log{s.records, s.levels, s.payloads} {
 		if log != nil {
 			_ = log.Close() // each level synced it
 		}

@@ -42,6 +42,7 @@ func NewFlags(set *pflag.FlagSet) *Flags {
 		}
 		return pflag.NormalizedName(name)
 	})
+	set.BoolVar(&f.plan.Payloads, "export-payloads", false, "keep every request and reply, and write genai-perf's inputs.json and profile_export.json")
 	f.section("Server", false, f.plan.Server.bind)
 	f.section("Endpoint", true, f.plan.Endpoint.bind)
 	f.section("Workload", true, f.plan.Workload.bind)

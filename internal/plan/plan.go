@@ -17,6 +17,8 @@ type Plan struct {
 	Workload Workload `json:"workload"`
 	Load     Load     `json:"load"`
 	Limits   Limits   `json:"limits"`
+	// Payloads keeps each request's body and each reply's text.
+	Payloads bool `json:"payloads,omitempty"`
 }
 
 // Default returns the plan of a run with no flags: short synthetic streaming chat.

@@ -44,6 +44,9 @@ type Reply struct {
 	// Software is the server's name for itself.
 	Software string
 
+	// Pieces gets the text of each token event, if it is not nil at the start.
+	Pieces []string
+
 	// LastToken is the time of the latest token event, or zero.
 	LastToken atomic.Int64
 	// AnyToken, if set, is shared by many replies and gets that time too.
@@ -86,6 +89,9 @@ func (r *Reply) Add(e *endpoint.Event, stamp transport.Stamp) error {
 		return &result.Failure{Cause: result.TooLarge, Message: "the reply passes the limit of 256 MiB or four million events"}
 	}
 	r.Text, r.Reasoning, r.Tool = append(r.Text, e.Text...), append(r.Reasoning, e.Reasoning...), append(r.Tool, e.Tool...)
+	if r.Pieces != nil {
+		r.Pieces = append(r.Pieces, string(e.Reasoning)+string(e.Text)+string(e.Tool))
+	}
 	r.addTime(stamp)
 	if record.FirstOutput == nil && len(e.Text)+len(e.Tool) > 0 && record.Streamed {
 		record.FirstOutput = new(record.Last())
