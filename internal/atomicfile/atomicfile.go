@@ -16,7 +16,8 @@ import (
 type File struct {
 	temp *os.File
 	path string
-	done bool
+
+	finished, done bool
 }
 
 // Create starts a file that will get perm, less the umask. If path is a symbolic
@@ -29,8 +30,7 @@ func Create(path string, perm fs.FileMode) (*File, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("cannot write %s: it exists and is not a regular file", path)
 	}
-	name := filepath.Join(filepath.Dir(path), ".airgauge-"+rand.Text()[:12]+".tmp")
-	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	temp, err := os.OpenFile(TempName(path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return nil, describe(path, err)
 	}
@@ -51,21 +51,26 @@ func (f *File) CommitNew() error { return f.commit(renameNew) }
 
 func (f *File) commit(rename func(from, to string) error) error {
 	defer f.Abort()
-	err := f.temp.Sync()
-	if err == nil {
-		err = f.temp.Close()
+	if err := f.Finish(); err != nil {
+		return err
 	}
-	if err == nil {
-		err = rename(f.temp.Name(), f.path)
-	}
-	if err != nil {
+	if err := rename(f.temp.Name(), f.path); err != nil {
 		return describe(f.path, err)
 	}
-	// Makes the new name durable. Some file systems cannot, and the file is whole either way.
-	if folder, err := os.Open(filepath.Dir(f.path)); err == nil {
+	SyncFolder(f.path)
+	return nil
+}
+
+// TempName returns a fresh, hidden name beside path.
+func TempName(path string) string {
+	return filepath.Join(filepath.Dir(path), ".airgauge-"+rand.Text()[:12]+".tmp")
+}
+
+// SyncFolder makes path's name durable, on the file systems that can.
+func SyncFolder(path string) {
+	if folder, err := os.Open(filepath.Dir(path)); err == nil {
 		_, _ = folder.Sync(), folder.Close()
 	}
-	return nil
 }
 
 func renameNew(from, to string) error {
