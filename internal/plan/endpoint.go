@@ -27,40 +27,15 @@ type Endpoint struct {
 	NoUsage bool `json:"no_usage,omitempty"`
 	// RunningUsage asks for a token count on each event.
 	RunningUsage bool `json:"running_usage,omitempty"`
+	// MinTokens sends an exact output length as the minimum too.
+	MinTokens bool `json:"min_tokens,omitempty"`
+	// ServerCounts takes every length from the server, and none from the tokenizer.
+	ServerCounts bool `json:"server_counts,omitempty"`
 	// Extra is merged into each request's body.
 	Extra map[string]json.RawMessage `json:"extra_inputs,omitempty"`
+
+	Custom Custom `json:"template,omitzero"`
 }
-
-// The endpoint types.
-const (
-	Chat                = "chat"
-	Completions         = "completions"
-	Responses           = "responses"
-	Embeddings          = "embeddings"
-	Rankings            = "rankings"
-	TEIRankings         = "hf_tei_rankings"
-	CohereRankings      = "cohere_rankings"
-	HuggingFaceGenerate = "huggingface_generate"
-	TritonGenerate      = "generate"
-	ImageRetrieval      = "image_retrieval"
-	Template            = "template"
-)
-
-// Generates reports whether replies hold tokens.
-func (e *Endpoint) Generates() bool {
-	return e.Type != Embeddings && e.Type != ImageRetrieval && !e.Ranks()
-}
-
-// Ranks reports whether a request is a query and its passages.
-func (e *Endpoint) Ranks() bool {
-	return e.Type == Rankings || e.Type == TEIRankings || e.Type == CohereRankings
-}
-
-// TakesText reports whether requests hold text.
-func (e *Endpoint) TakesText() bool { return e.Type != ImageRetrieval }
-
-// EndpointTypes returns the values of --endpoint-type.
-func EndpointTypes() []string { return []string{Chat, Completions} }
 
 // The ways to choose among several.
 const (
@@ -80,25 +55,55 @@ func defaultEndpoint() Endpoint {
 
 func (e *Endpoint) bind(f *Flags) {
 	var extra []string
-	f.choice(&e.Type, "endpoint-type", "the API to call", EndpointTypes()...)
+	var legacy bool
+	f.set.Var(typeValue{choiceValue{&e.Type, EndpointTypes()}}, "endpoint-type", "the API to call: "+strings.Join(EndpointTypes(), ", "))
 	f.set.BoolVar(&e.Streaming, "streaming", false, "ask for a streamed reply; on by itself only when no --endpoint-type is given")
 	f.set.StringSliceVarP(&e.Models, "model", "m", nil, "served model `name`; repeats (default: the one that /v1/models lists)")
 	f.alias("model", "model-names")
 	f.local("model")
 	f.choice(&e.ModelSelection, "model-selection-strategy", "how each conversation picks among several models", RoundRobin, Random)
 	f.choice(&e.LengthField, "length-field", "chat field for the output length (default: the one that the preflight finds to work)", MaxTokens, MaxCompletionTokens)
+	f.set.BoolVar(&legacy, "use-legacy-max-tokens", false, "the same as --length-field max_tokens")
+	f.set.BoolVar(&e.MinTokens, "output-tokens-mean-deterministic", false, "send the output length as the minimum too")
+	f.set.BoolVar(&e.ServerCounts, "use-server-token-count", false, "take input lengths from the server too, and fail replies that have no count")
 	f.set.BoolVar(&e.NoIgnoreEOS, "no-ignore-eos", false, "let replies end before the output length asked")
 	f.set.BoolVar(&e.NoUsage, "no-usage", false, "do not ask a stream for the server's token counts")
 	f.set.BoolVar(&e.RunningUsage, "running-usage", false, "ask for a token count on each event (vLLM and SGLang), for exact times when events hold several tokens")
 	f.set.StringArrayVar(&extra, "extra-inputs", nil, "`KEY:VALUE` or a JSON object, merged into each request's body; repeats")
+	e.Custom.bind(f)
 	f.oneOf("no-usage", "running-usage")
+	f.oneOf("length-field", "use-legacy-max-tokens")
 	f.after = append(f.after, func(p *Plan) (err error) {
 		if !f.set.Changed("endpoint-type") && !f.set.Changed("streaming") {
 			p.Endpoint.Streaming = true
 		}
-		p.Endpoint.Extra, err = ParseExtraInputs(extra)
-		return err
-	})
+		if legacy {
+			p.Endpoint.LengthField = MaxTokens
+		}
+		if p.Endpoint.Extra, err = ParseExtraInputs(extra); err != nil {
+			return err
+		}
+		return p.Endpoint.takeSettingsFromExtra()
+	}, f.fitType)
+}
+
+// takeSettingsFromExtra deals with the keys that the peers read themselves and do not send.
+func (e *Endpoint) takeSettingsFromExtra() error {
+	if form := e.Extra["rankings"]; form != nil && e.Ranks() {
+		if string(form) != `"tei"` || e.Type == CohereRankings {
+			return errors.New("--extra-inputs rankings takes only tei, with --endpoint-type rankings")
+		}
+		e.Type = TEIRankings
+		delete(e.Extra, "rankings")
+	}
+	switch {
+	case e.Type != Template:
+	case e.Extra["payload_template"] != nil:
+		return errors.New("--extra-inputs payload_template is not supported: give the body with --body-template or --body-template-file")
+	case e.Extra["response_field"] != nil:
+		return errors.New("--extra-inputs response_field is not supported: give the path with --reply-text")
+	}
+	return nil
 }
 
 func (e *Endpoint) validate() error {
@@ -109,6 +114,14 @@ func (e *Endpoint) validate() error {
 		return errors.New("--model is empty: give the served name, or leave the flag out")
 	case e.Extra["stream"] != nil && string(e.Extra["stream"]) != fmt.Sprint(e.Streaming):
 		return errors.New("--extra-inputs sets stream, which would contradict how replies are timed: use --streaming")
+	case e.Streaming && !e.Generates():
+		return fmt.Errorf("--streaming does not apply to --endpoint-type %s: its replies come whole", e.Type)
+	case e.ServerCounts && e.NoUsage && e.Streaming:
+		return errors.New("--use-server-token-count and --no-usage cannot be used together: keep one")
+	case len(e.Models) > 1 && !e.NamesModel():
+		return fmt.Errorf("--model is given %d times, but these %s requests name no model: give one", len(e.Models), e.Type)
+	case e.Type == Template:
+		return e.Custom.validate()
 	}
 	return nil
 }

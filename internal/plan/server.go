@@ -50,6 +50,7 @@ func defaultServer() Server {
 func (s *Server) bind(f *Flags) {
 	var keyFile string
 	f.set.StringArrayVarP(&s.URLs, "url", "u", s.URLs, "server `URL`, HOST:PORT or unix:PATH; several take turns")
+	f.choice(new(RoundRobin), "url-strategy", "how each conversation picks among several URLs", RoundRobin)
 	f.set.StringVar(&s.Path, "endpoint", "", "request `path`, in place of the endpoint type's own")
 	f.alias("endpoint", "custom-endpoint")
 	f.set.StringArrayVarP(&s.Headers, "header", "H", nil, "extra header, as `NAME:VALUE`; repeats")

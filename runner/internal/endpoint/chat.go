@@ -15,21 +15,10 @@ func chat() Type {
 }
 
 func chatBody(r *Request, e *plan.Endpoint) (map[string]any, error) {
-	type message struct {
-		Role    string `json:"role"`
-		Content any    `json:"content"`
-	}
-	messages := make([]message, len(r.Messages))
-	for i, m := range r.Messages {
-		content, err := chatContent(m)
-		if err != nil {
-			return nil, err
-		}
-		messages[i] = message{m.Role, content}
-	}
+	messages, err := r.wordMessages(chatContent)
 	body := openAIBody(r, e, cmp.Or(e.LengthField, plan.MaxTokens))
 	body["messages"] = messages
-	return body, nil
+	return body, err
 }
 
 // chatContent is plain text where it can be, as not every server takes parts.
@@ -45,19 +34,28 @@ func chatContent(m Message) (any, error) {
 		parts = append(parts, map[string]any{"type": "image_url", "image_url": map[string]string{"url": image}})
 	}
 	for _, audio := range m.Audios {
-		rest, inline := strings.CutPrefix(audio, "data:audio/")
-		if !inline {
-			parts = append(parts, map[string]any{"type": "audio_url", "audio_url": map[string]string{"url": audio}})
-			continue
+		part, err := audioPart(audio)
+		if err != nil {
+			return nil, err
 		}
-		format, data, ok := strings.Cut(rest, ";base64,")
-		if !ok {
-			return nil, errors.New("an audio data URI is not in base64")
-		}
-		format = cmp.Or(map[string]string{"mpeg": "mp3", "x-wav": "wav", "wave": "wav"}[format], format)
-		parts = append(parts, map[string]any{"type": "input_audio", "input_audio": map[string]string{"data": data, "format": format}})
+		parts = append(parts, part)
 	}
 	return parts, nil
+}
+
+// audioPart uses OpenAI's form for inline audio, and vLLM's for a URL.
+func audioPart(audio string) (map[string]any, error) {
+	rest, inline := strings.CutPrefix(audio, "data:audio/")
+	if !inline {
+		return map[string]any{"type": "audio_url", "audio_url": map[string]string{"url": audio}}, nil
+	}
+	format, data, ok := strings.Cut(rest, ";base64,")
+	if !ok {
+		return nil, errors.New("an audio data URI is not in base64")
+	}
+	format, _, _ = strings.Cut(format, ";")
+	format = cmp.Or(map[string]string{"mpeg": "mp3", "x-wav": "wav", "wave": "wav"}[format], format)
+	return map[string]any{"type": "input_audio", "input_audio": map[string]string{"data": data, "format": format}}, nil
 }
 
 type chatChoice struct {

@@ -1,9 +1,6 @@
 package endpoint
 
 import (
-	"errors"
-	"strings"
-
 	"airgauge/internal/plan"
 )
 
@@ -22,26 +19,6 @@ func completionsBody(r *Request, e *plan.Endpoint) (map[string]any, error) {
 		body["prompt"] = prompts[0] // some servers answer a list of one with a list
 	}
 	return body, nil
-}
-
-// Prompts flattens the request for an API that takes bare text: each text of
-// the last message, after all the earlier ones. A space joins them, which adds
-// no token in the usual vocabularies.
-func (r *Request) Prompts() ([]string, error) {
-	var history string
-	for i, m := range r.Messages {
-		if len(m.Images)+len(m.Audios) > 0 {
-			return nil, errors.New("this endpoint type takes no images or audio: use chat")
-		}
-		if i < len(r.Messages)-1 {
-			history += strings.Join(m.Texts, " ") + " "
-		}
-	}
-	var prompts []string
-	for _, text := range r.Messages[len(r.Messages)-1].Texts {
-		prompts = append(prompts, history+text)
-	}
-	return prompts, nil
 }
 
 type completionsChoice struct {

@@ -24,13 +24,26 @@ type Type struct {
 	Generates bool
 	// MarksEnd is set if a whole stream always says that it is over.
 	MarksEnd bool
+	// Lines is set if a stream may be lines of JSON under any content type.
+	Lines bool
 }
 
 // Lookup returns the type of a validated plan.
 func Lookup(e *plan.Endpoint) (Type, error) {
+	if e.Type == plan.Template {
+		return template(&e.Custom)
+	}
 	t, ok := map[string]func() Type{
-		plan.Chat:        chat,
-		plan.Completions: completions,
+		plan.Chat:                chat,
+		plan.Completions:         completions,
+		plan.Responses:           responses,
+		plan.Embeddings:          embeddings,
+		plan.Rankings:            nimRankings,
+		plan.TEIRankings:         teiRankings,
+		plan.CohereRankings:      cohereRankings,
+		plan.HuggingFaceGenerate: huggingFace,
+		plan.TritonGenerate:      tritonGenerate,
+		plan.ImageRetrieval:      imageRetrieval,
 	}[e.Type]
 	if !ok {
 		return Type{}, fmt.Errorf("endpoint type %q has no encoder", e.Type)
@@ -118,12 +131,47 @@ func (t Type) Encode(r *Request, e *plan.Endpoint) ([]byte, error) {
 // one more stream option does not drop the others.
 func merge(body map[string]any, extra map[string]json.RawMessage) {
 	for key, value := range extra {
-		var members map[string]json.RawMessage
-		if ours, ok := body[key].(map[string]any); ok && json.Unmarshal(value, &members) == nil && members != nil {
-			merge(ours, members)
+		if ours, theirs := object(body[key]), members(value); ours != nil && theirs != nil {
+			merge(ours, theirs)
+			body[key] = ours
 		} else {
 			body[key] = value
 		}
+	}
+}
+
+// object returns a value of a body as an object to merge into, or nil.
+func object(value any) map[string]any {
+	ours, _ := value.(map[string]any)
+	if raw, ok := value.(json.RawMessage); ok {
+		if fields := members(raw); fields != nil {
+			ours = make(map[string]any, len(fields))
+			for key, field := range fields {
+				ours[key] = field
+			}
+		}
+	}
+	return ours
+}
+
+// members returns those of a JSON object, or nil for any other value.
+func members(value json.RawMessage) (fields map[string]json.RawMessage) {
+	if !bytes.HasPrefix(bytes.TrimSpace(value), []byte("{")) || json.Unmarshal(value, &fields) != nil {
+		return nil
+	}
+	return fields
+}
+
+// addLength puts the output length into body, under an API's own names.
+func addLength(body map[string]any, r *Request, e *plan.Endpoint, most, least string) {
+	if r.OutputTokens > 0 {
+		body[most] = r.OutputTokens
+	}
+	if r.Exact && e.MinTokens {
+		body[least] = r.OutputTokens
+	}
+	if r.Exact && !e.NoIgnoreEOS {
+		body["ignore_eos"] = true
 	}
 }
 

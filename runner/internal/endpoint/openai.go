@@ -11,12 +11,7 @@ import (
 // openAIBody returns the fields that chat and completions share.
 func openAIBody(r *Request, e *plan.Endpoint, lengthField string) map[string]any {
 	body := map[string]any{"model": r.Model, "stream": e.Streaming}
-	if r.OutputTokens > 0 {
-		body[lengthField] = r.OutputTokens
-	}
-	if r.Exact && !e.NoIgnoreEOS {
-		body["ignore_eos"] = true
-	}
+	addLength(body, r, e, lengthField, "min_tokens")
 	if e.Streaming && !e.NoUsage {
 		options := map[string]any{"include_usage": true}
 		if e.RunningUsage {
@@ -37,7 +32,7 @@ type openAIReply[Choice any] struct {
 
 // decode reads what chat and completions share, and leaves the choices to the caller.
 func (r *openAIReply[Choice]) decode(data []byte, e *Event) error {
-	if string(bytes.TrimSpace(data)) == "[DONE]" {
+	if isDone(data) {
 		e.Done = true
 		return nil
 	}
@@ -45,7 +40,15 @@ func (r *openAIReply[Choice]) decode(data []byte, e *Event) error {
 		return err
 	}
 	r.Usage.addTo(e)
-	for key, value := range r.Timings {
+	addTimings(r.Timings, e)
+	return r.err(data)
+}
+
+func isDone(data []byte) bool { return string(bytes.TrimSpace(data)) == "[DONE]" }
+
+// addTimings keeps the numbers among llama.cpp's own figures.
+func addTimings(timings map[string]any, e *Event) {
+	for key, value := range timings {
 		if number, ok := value.(float64); ok {
 			if e.Timings == nil {
 				e.Timings = map[string]float64{}
@@ -53,7 +56,6 @@ func (r *openAIReply[Choice]) decode(data []byte, e *Event) error {
 			e.Timings[key] = number
 		}
 	}
-	return r.err(data)
 }
 
 // openAIUsage has both spellings: that of chat, and that of responses.

@@ -1,14 +1,18 @@
 package exchange
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 
+	"airgauge/internal/exit"
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
 	"airgauge/runner/internal/endpoint"
@@ -26,6 +30,9 @@ type HTTP struct {
 // NewHTTP returns a caller that closes site when it is closed.
 func NewHTTP(site *Site, p *plan.Plan) (*HTTP, error) {
 	kind, err := endpoint.Lookup(&p.Endpoint)
+	if err == nil && kind.Path == nil && p.Server.Path == "" {
+		err = exit.Usagef("--endpoint-type %s needs --endpoint, the path to send requests to", p.Endpoint.Type)
+	}
 	return &HTTP{Site: site, kind: kind, endpoint: p.Endpoint, path: p.Server.Path}, err
 }
 
@@ -59,7 +66,8 @@ func (h *HTTP) Call(ctx context.Context, request []byte, reply *Reply) error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return Describe(err)
 	}
-	if reply.Record.Streamed = isStream(response.Header.Get("Content-Type"), first); reply.Record.Streamed {
+	lines := h.kind.Lines && h.endpoint.Streaming && bytes.HasPrefix(first, []byte("{"))
+	if reply.Record.Streamed = lines || isStream(response.Header.Get("Content-Type"), first); reply.Record.Streamed {
 		err = h.readStream(response, first, reply)
 	} else {
 		err = h.readWhole(response, first, reply)
@@ -67,12 +75,25 @@ func (h *HTTP) Call(ctx context.Context, request []byte, reply *Reply) error {
 	switch {
 	case err != nil:
 		return Describe(err)
+	case len(reply.Record.Events) > 0 && h.endpoint.ServerCounts:
+		return h.takeServerCounts(&reply.Record.Tokens)
 	case len(reply.Record.Events) > 0:
 		return nil
+	case h.endpoint.Type == plan.Template:
+		return &result.Failure{Cause: result.Empty, Message: "the reply has no text at " + h.endpoint.Custom.Text + ": check --reply-text"}
 	case reply.finished:
 		return &result.Failure{Cause: result.Empty, Message: "the reply ended with no text; to keep the model going, give --osl"}
 	}
 	return &result.Failure{Cause: result.Empty, Message: "the server answered 200 with nothing that this endpoint type can read: check --endpoint-type"}
+}
+
+// takeServerCounts puts the server's count of the input in place of ours.
+func (h *HTTP) takeServerCounts(t *result.Tokens) error {
+	if h.kind.Generates && t.Output == nil || !h.kind.Generates && t.ServerInput == nil {
+		return &result.Failure{Cause: result.Malformed, Message: "the reply has no token count: leave out --use-server-token-count"}
+	}
+	t.Input = t.ServerInput
+	return nil
 }
 
 // readSome returns the first bytes of a body, in a buffer that can be read into again.
@@ -137,7 +158,15 @@ func (h *HTTP) readStream(response *transport.Response, buf []byte, reply *Reply
 	return nil
 }
 
+// maxReserve bounds the memory that a Content-Length alone can claim.
+const maxReserve = 8 << 20
+
 func (h *HTTP) readWhole(response *transport.Response, first []byte, reply *Reply) error {
+	// Room for the whole body saves copying a large one as it grows.
+	length, _ := strconv.Atoi(response.Header.Get("Content-Length"))
+	if length > cap(first) {
+		first = slices.Grow(first, min(length, maxReserve)+bytes.MinRead)
+	}
 	body, err := ReadBody(response, first)
 	if reply.Record.End = response.Stamp().At - reply.Record.T0; err != nil || len(body) == 0 {
 		return err
@@ -147,7 +176,11 @@ func (h *HTTP) readWhole(response *transport.Response, first []byte, reply *Repl
 		return undecodable(err, body)
 	}
 	if !event.HasTokens() && !event.Answered && event.Finish == "" {
-		return undecodable(errors.New("it holds no output"), body)
+		why := "it holds no output"
+		if h.endpoint.Type == plan.Template {
+			why += " at --reply-text " + h.endpoint.Custom.Text
+		}
+		return undecodable(errors.New(why), body)
 	}
 	return reply.Add(&event, response.Stamp())
 }

@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// The endpoint types.
+const (
+	Chat                = "chat"
+	Completions         = "completions"
+	Responses           = "responses"
+	Embeddings          = "embeddings"
+	Rankings            = "rankings"
+	TEIRankings         = "hf_tei_rankings"
+	CohereRankings      = "cohere_rankings"
+	HuggingFaceGenerate = "huggingface_generate"
+	TritonGenerate      = "generate"
+	ImageRetrieval      = "image_retrieval"
+	Template            = "template"
+)
+
+// EndpointTypes returns the values of --endpoint-type, without their aliases.
+func EndpointTypes() []string {
+	return []string{
+		Chat, Completions, Responses, Embeddings, Rankings, TEIRankings, CohereRankings,
+		HuggingFaceGenerate, TritonGenerate, ImageRetrieval, Template,
+	}
+}
+
+// Generates reports whether replies hold tokens.
+func (e *Endpoint) Generates() bool {
+	return e.Type != Embeddings && e.Type != ImageRetrieval && !e.Ranks()
+}
+
+// Ranks reports whether a request is a query and its passages.
+func (e *Endpoint) Ranks() bool {
+	return e.Type == Rankings || e.Type == TEIRankings || e.Type == CohereRankings
+}
+
+// TakesText reports whether requests hold text.
+func (e *Endpoint) TakesText() bool { return e.Type != ImageRetrieval }
+
+// NamesModel reports whether requests say which model they are for. If not,
+// the model's name only labels the result.
+func (e *Endpoint) NamesModel() bool {
+	if e.Type == Template {
+		return e.Custom.uses("model")
+	}
+	return e.Type != TEIRankings && e.Type != HuggingFaceGenerate && e.Type != ImageRetrieval
+}
+
+// typeValue takes an endpoint type by any of the peers' names.
+type typeValue struct{ choiceValue }
+
+func (v typeValue) Set(s string) error {
+	switch name := strings.ReplaceAll(strings.ToLower(s), "-", "_"); name {
+	case "multimodal", "vision":
+		s = Chat
+	case "nvclip", "nim_embeddings":
+		s = Embeddings
+	case "nim_rankings":
+		s = Rankings
+	case "kserve", "dynamic_grpc", "tensorrtllm_engine":
+		return fmt.Errorf("%s is not supported, as it does not use HTTP: for a language model on Triton, use generate", name)
+	case "image_generation", "image_edit", "video_generation", "chat_embeddings", "solido_rag":
+		return fmt.Errorf("%s is not supported: if its API takes JSON and answers with text, describe it with template", name)
+	}
+	return v.choiceValue.Set(s)
+}
+
+// fitType refuses the flags that would do nothing for the endpoint type.
+func (f *Flags) fitType(p *Plan) error {
+	e := &p.Endpoint
+	openAI := e.Type == Chat || e.Type == Completions
+	counts := slices.Contains([]string{Chat, Completions, Responses, Embeddings, Rankings, CohereRankings, HuggingFaceGenerate}, e.Type)
+	for _, rule := range []struct {
+		flags string
+		fits  bool
+		why   string
+	}{
+		{"osl osl-stddev no-ignore-eos output-tokens-mean-deterministic", e.Generates(), "it generates no tokens"},
+		{"length-field use-legacy-max-tokens", e.Type == Chat || e.Type == Completions && e.LengthField == MaxTokens, "only chat has a choice of length field"},
+		{"no-usage running-usage", openAI, "only chat and completions have stream options"},
+		{"use-server-token-count", counts || e.Custom.OutputTokens != "", "its replies have no token counts"},
+		{"body-template body-template-file reply-text reply-reasoning reply-input-tokens reply-output-tokens reply-end", e.Type == Template, "it is for the template type"},
+	} {
+		for name := range strings.FieldsSeq(rule.flags) {
+			if !rule.fits && f.set.Changed(name) && (f.set.Lookup(name).Value.Type() != "bool" || f.set.Lookup(name).Value.String() == "true") {
+				return fmt.Errorf("--%s does not apply to --endpoint-type %s: %s", name, e.Type, rule.why)
+			}
+		}
+	}
+	if e.MinTokens && !slices.ContainsFunc([]string{"osl", "seq-dist", "dataset", "input-file"}, f.set.Changed) {
+		return errors.New("--output-tokens-mean-deterministic needs --osl")
+	}
+	if e.Type != Template {
+		return nil
+	}
+	switch err := e.Custom.validate(); {
+	case err != nil:
+		return err
+	case p.Workload.Output.Mean > 0 && !e.Custom.uses("max_tokens"):
+		return errors.New("--osl has no place in the body template: add {{max_tokens}}")
+	case e.MinTokens && !e.Custom.uses("min_tokens"):
+		return errors.New("--output-tokens-mean-deterministic has no place in the body template: add {{min_tokens}}")
+	}
+	return nil
+}

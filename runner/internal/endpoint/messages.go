@@ -1,0 +1,66 @@
+package endpoint
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+var errTextOnly = errors.New("this endpoint type takes no images or audio: use chat")
+
+// Prompts flattens the request for an API that takes bare text.
+func (r *Request) Prompts() ([]string, error) {
+	if images, audios := r.media(); len(images)+len(audios) > 0 {
+		return nil, errTextOnly
+	}
+	return r.texts(), nil
+}
+
+// texts returns each text of the last message, after all the earlier ones. A
+// space joins them, which adds no token in the usual vocabularies.
+func (r *Request) texts() []string {
+	var history strings.Builder
+	for _, m := range r.Messages[:len(r.Messages)-1] {
+		history.WriteString(strings.Join(m.Texts, " ") + " ")
+	}
+	prompts := []string{}
+	for _, text := range r.Messages[len(r.Messages)-1].Texts {
+		prompts = append(prompts, history.String()+text)
+	}
+	return prompts
+}
+
+// media returns that of every message.
+func (r *Request) media() (images, audios []string) {
+	images, audios = []string{}, []string{}
+	for _, m := range r.Messages {
+		images, audios = append(images, m.Images...), append(audios, m.Audios...)
+	}
+	return images, audios
+}
+
+// single is for an API that takes no batch.
+func single(prompts []string) (string, error) {
+	if len(prompts) > 1 {
+		return "", fmt.Errorf("this endpoint type takes one prompt, not a batch of %d", len(prompts))
+	}
+	return strings.Join(prompts, ""), nil
+}
+
+type wireMessage struct {
+	Role    string `json:"role"`
+	Content any    `json:"content"`
+}
+
+// wordMessages returns the conversation as OpenAI's APIs list it.
+func (r *Request) wordMessages(content func(Message) (any, error)) ([]wireMessage, error) {
+	messages := make([]wireMessage, len(r.Messages))
+	for i, m := range r.Messages {
+		worded, err := content(m)
+		if err != nil {
+			return nil, err
+		}
+		messages[i] = wireMessage{m.Role, worded}
+	}
+	return messages, nil
+}

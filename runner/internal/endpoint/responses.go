@@ -1,0 +1,137 @@
+package endpoint
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"airgauge/internal/plan"
+)
+
+// responses is OpenAI's Responses API.
+func responses() Type {
+	return Type{Path: fixedPath("/v1/responses"), Body: responsesBody, Decode: decodeResponses, Generates: true, MarksEnd: true}
+}
+
+func responsesBody(r *Request, e *plan.Endpoint) (map[string]any, error) {
+	input, err := r.wordMessages(responsesContent)
+	body := map[string]any{"model": r.Model, "input": input, "stream": e.Streaming}
+	addLength(body, r, e, "max_output_tokens", "min_tokens")
+	return body, err
+}
+
+func responsesContent(m Message) (any, error) {
+	if len(m.Texts) == 1 && len(m.Images)+len(m.Audios) == 0 {
+		return m.Texts[0], nil
+	}
+	textType := "input_text"
+	if m.Role == Assistant {
+		textType = "output_text"
+	}
+	var parts []map[string]any
+	for _, text := range m.Texts {
+		parts = append(parts, map[string]any{"type": textType, "text": text})
+	}
+	for _, image := range m.Images {
+		parts = append(parts, map[string]any{"type": "input_image", "image_url": image, "detail": "auto"})
+	}
+	for _, audio := range m.Audios {
+		part, err := audioPart(audio)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, part)
+	}
+	return parts, nil
+}
+
+// response is an unstreamed reply, and also rides on a stream's last event.
+type response struct {
+	errorFields
+	Status     string `json:"status"`
+	Incomplete struct {
+		Reason string `json:"reason"`
+	} `json:"incomplete_details"`
+	Output []struct {
+		Type             string
+		Content, Summary []struct{ Text, Refusal string }
+		Arguments, Input jsonText
+	} `json:"output"`
+	Usage *openAIUsage `json:"usage"`
+}
+
+func decodeResponses(data []byte, e *Event) error {
+	if isDone(data) {
+		e.Done = true
+		return nil
+	}
+	var event struct {
+		response
+		Type     string          `json:"type"`
+		Delta    jsonText        `json:"delta"`
+		Response json.RawMessage `json:"response"`
+		Timings  map[string]any  `json:"timings"`
+	}
+	if err := json.Unmarshal(data, &event); err != nil {
+		return err
+	}
+	if err := event.err(data); err != nil {
+		return err
+	}
+	addTimings(event.Timings, e)
+	// The events that end in .done repeat the text, and are passed over.
+	switch event.Type {
+	case "":
+		event.addOutput(e)
+		return event.end(e)
+	case "error":
+		return &ServerError{ErrorMessage(data)}
+	case "response.output_text.delta", "response.refusal.delta":
+		e.Text = append(e.Text, event.Delta...)
+	case "response.reasoning_text.delta", "response.reasoning.delta", "response.reasoning_summary_text.delta":
+		e.Reasoning = append(e.Reasoning, event.Delta...)
+	case "response.function_call_arguments.delta", "response.custom_tool_call_input.delta":
+		e.Tool = append(e.Tool, event.Delta...)
+	case "response.completed", "response.incomplete", "response.failed":
+		last := response{Status: event.Type[len("response."):]}
+		if event.Response != nil {
+			if err := json.Unmarshal(event.Response, &last); err != nil {
+				return err
+			}
+		}
+		e.Done = true
+		return cmp.Or(last.err(event.Response), last.end(e))
+	}
+	return nil
+}
+
+func (r *response) addOutput(e *Event) {
+	for _, item := range r.Output {
+		parts, into := item.Content, &e.Text
+		if item.Type == "reasoning" {
+			if into = &e.Reasoning; len(parts) == 0 {
+				parts = item.Summary
+			}
+		}
+		for _, part := range parts {
+			*into = append(append(*into, part.Text...), part.Refusal...)
+		}
+		e.Tool = append(append(e.Tool, item.Arguments...), item.Input...)
+	}
+}
+
+// end gives the finish reason in chat's words.
+func (r *response) end(e *Event) error {
+	r.Usage.addTo(e)
+	switch r.Status {
+	case "":
+	case "completed":
+		e.Finish = "stop"
+	case "incomplete":
+		if e.Finish = r.Incomplete.Reason; e.Finish == "" || e.Finish == "max_output_tokens" {
+			e.Finish = "length"
+		}
+	default:
+		return &ServerError{"the server ended the response with status " + r.Status}
+	}
+	return nil
+}

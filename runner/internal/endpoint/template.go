@@ -1,0 +1,122 @@
+package endpoint
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+
+	"airgauge/internal/jsontemplate"
+	"airgauge/internal/plan"
+)
+
+// custom is an API that the user described.
+type custom struct {
+	body                                *jsontemplate.Template
+	text, reasoning, input, output, end jsontemplate.Path
+}
+
+// template has no path of its own.
+func template(described *plan.Custom) (Type, error) {
+	body, err := described.ParseBody()
+	path := func(text string) jsontemplate.Path {
+		p, pathErr := jsontemplate.ParsePath(text)
+		err = errors.Join(err, pathErr)
+		return p
+	}
+	c := &custom{body, path(described.Text), path(described.Reasoning), path(described.InputTokens), path(described.OutputTokens), path(described.End)}
+	return Type{Body: c.fill, Decode: c.decode, Generates: true, MarksEnd: c.end != nil, Lines: true}, err
+}
+
+func (c *custom) fill(r *Request, e *plan.Endpoint) (map[string]any, error) {
+	values := map[string]any{
+		"model": r.Model, "request_id": r.ID, "stream": e.Streaming, "ignore_eos": r.Exact && !e.NoIgnoreEOS, "min_tokens": 0,
+	}
+	if r.OutputTokens > 0 {
+		values["max_tokens"] = r.OutputTokens
+	}
+	if r.Exact && e.MinTokens {
+		values["min_tokens"] = r.OutputTokens
+	}
+	whole := c.body.Uses("messages")
+	if whole {
+		var err error
+		if values["messages"], err = r.wordMessages(chatContent); err != nil {
+			return nil, err
+		}
+	}
+	images, audios := r.media()
+	for _, part := range []struct {
+		name, alias string
+		items       []string
+	}{{"prompt", "text", r.texts()}, {"image", "image", images}, {"audio", "audio", audios}} {
+		// What the body has no place for would be counted and never sent.
+		n := len(part.items)
+		if fits := whole || c.body.Uses(part.name+"s", part.alias+"s") || n == 1 && c.body.Uses(part.name, part.alias); n > 0 && !fits {
+			return nil, fmt.Errorf("the body template has no place for its %ss (%d): add {{%[1]ss}}", part.name, n)
+		}
+		values[part.name+"s"], values[part.alias+"s"] = part.items, part.items
+		if n > 0 {
+			values[part.name], values[part.alias] = part.items[0], part.items[0]
+		}
+	}
+	body := object(json.RawMessage(c.body.Fill(values)))
+	if body == nil {
+		return nil, errors.New("the body template gives no JSON object")
+	}
+	return body, nil
+}
+
+func (c *custom) decode(data []byte, e *Event) error {
+	if isDone(data) {
+		e.Done = true
+		return nil
+	}
+	var reply any
+	if err := json.Unmarshal(data, &reply); err != nil {
+		return err
+	}
+	if top, _ := reply.(map[string]any); top["error"] != nil || top["object"] == "error" {
+		var fields errorFields
+		_ = json.Unmarshal(data, &fields) // a member of another type is no error report
+		if err := fields.err(data); err != nil {
+			return err
+		}
+	}
+	var ended error
+	for _, value := range c.end.Find(reply) {
+		if reason, ok := value.(string); ok {
+			ended = finish(reason, e)
+		} else if value != false {
+			e.Finish = "done"
+		}
+	}
+	return cmp.Or(ended,
+		appendTexts(&e.Text, c.text.Find(reply), "text"), appendTexts(&e.Reasoning, c.reasoning.Find(reply), "reasoning"),
+		sumCounts(&e.Usage.Input, c.input.Find(reply), "input"), sumCounts(&e.Usage.Output, c.output.Find(reply), "output"))
+}
+
+func appendTexts(into *[]byte, values []any, flag string) error {
+	for _, value := range values {
+		text, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("--reply-%s leads to something other than a string", flag)
+		}
+		*into = append(*into, text...)
+	}
+	return nil
+}
+
+func sumCounts(into **int, values []any, flag string) error {
+	sum := 0
+	for _, value := range values {
+		n, ok := value.(float64)
+		if !ok || n < 0 || n > math.MaxInt32 || n != math.Trunc(n) {
+			return fmt.Errorf("--reply-%s-tokens leads to something other than a count", flag)
+		}
+		sum += int(n)
+		*into = &sum
+	}
+	return nil
+}
