@@ -34,7 +34,7 @@ step bundle keygen demo --no-password
 step bundle create -o llama.tar.zst --key demo.key --tokenizer ./llama3
 
 printf '\n# On the isolated host: profile a server. A simulator stands in for it here.\n'
-set -- run sim --listen 127.0.0.1:0 --ttft 100ms --itl 10ms
+set -- run sim --listen 127.0.0.1:0 --ttft 100ms --itl 10ms --tokenizer ./llama3
 show "$@" '&'
 mkfifo sim.out
 "$@" >sim.out &

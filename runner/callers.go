@@ -17,7 +17,9 @@ func (s *Session) site(i int) *exchange.Site {
 
 // newCaller returns the caller that speaks p's protocol to URL number i.
 func (s *Session) newCaller(_ context.Context, p *Plan, i int) (exchange.Caller, error) {
-	return exchange.NewHTTP(s.site(i), p)
+	worded := *p
+	worded.Endpoint.NoIgnoreEOS = worded.Endpoint.NoIgnoreEOS || s.refusesIgnoreEOS
+	return exchange.NewHTTP(s.site(i), &worded)
 }
 
 // maxQuote is how much of a server's words is kept, in characters.

@@ -33,6 +33,10 @@ type Session struct {
 	inputs    workload.Inputs
 	poller    *transport.Poller
 
+	probes []result.Probe
+	// refusesIgnoreEOS is kept out of the plan, which still asks for exact lengths.
+	refusesIgnoreEOS bool
+
 	// mu guards what follows, so that levels may run at the same time.
 	mu              sync.Mutex
 	folder          result.Folder
@@ -42,7 +46,7 @@ type Session struct {
 }
 
 // Start loads the inputs and makes the plan whole. The session must be closed.
-func Start(ctx context.Context, p Plan, env Env) (_ *Session, err error) {
+func Start(ctx context.Context, p Plan, env Env) (*Session, error) {
 	if err := p.Validate(); err != nil {
 		return nil, err
 	}
@@ -59,19 +63,22 @@ func Start(ctx context.Context, p Plan, env Env) (_ *Session, err error) {
 		env: env, plan: p, id: randomHex(4), scrubber: p.Server.Scrubber(),
 		inputs: workload.Inputs{Files: env.Files, Dataset: env.Dataset}, measured: map[int]result.Level{},
 	}
-	defer func() {
-		if err != nil {
-			s.Close()
-		}
-	}()
-	if err := s.open(); err != nil {
+	err := s.open()
+	if err == nil {
+		// Bad input is reported before any connection is made.
+		_, err = workload.New(&s.plan, s.inputs)
+	}
+	if err == nil {
+		err = s.findModel(ctx)
+	}
+	if err == nil && !p.Server.NoPreflight {
+		err = s.runPreflight(ctx)
+	}
+	if err != nil {
+		s.Close()
 		return nil, err
 	}
-	// Bad input is reported before any connection is made.
-	if _, err := workload.New(&s.plan, s.inputs); err != nil {
-		return nil, err
-	}
-	return s, s.probe(ctx)
+	return s, nil
 }
 
 func (s *Session) open() (err error) {
@@ -96,6 +103,15 @@ func (s *Session) open() (err error) {
 // filled in. A level's plan should be a copy with another load or workload.
 func (s *Session) Plan() Plan { return s.plan }
 
+// Server returns what is known of the server.
+func (s *Session) Server() result.Server {
+	server := result.Server{Local: s.env.Provenance.Server.Local, Preflight: s.probes}
+	for _, address := range s.addresses {
+		server.URLs = append(server.URLs, address.String())
+	}
+	return server
+}
+
 // Folder returns the result folder; empty until a level has begun.
 func (s *Session) Folder() result.Folder {
 	s.mu.Lock()
@@ -116,10 +132,7 @@ func (s *Session) openOutput() error {
 	}
 	run := s.env.Provenance
 	run.Schema, run.Tool, run.Started, run.Plan = result.Schema, version.String(), s.env.Clock.Now(), s.plan
-	run.Server.URLs = nil
-	for _, address := range s.addresses {
-		run.Server.URLs = append(run.Server.URLs, address.String())
-	}
+	run.Server = s.Server()
 	if s.records, err = folder.OpenLog(result.RecordsFile); err == nil {
 		s.levels, err = folder.OpenLog(result.LevelsFile)
 	}

@@ -29,6 +29,8 @@ Exit codes: 0 done, 1 other failure, 2 bad usage or input, 3 bundle refused,
 	root.SetUsageFunc(printUsage)
 	root.AddCommand(
 		newProfileCommand(),
+		newCheckCommand(),
+		newRehearseCommand(),
 		newSimCommand(),
 		command.Version(),
 	)

@@ -23,6 +23,8 @@ type measuring struct {
 	flags  *plan.Flags
 	output output
 	config string
+	// adjust, if set, may change the plan before the fence is raised.
+	adjust func(*plan.Plan) error
 }
 
 func bindMeasuring(cmd *cobra.Command) *measuring {
@@ -55,17 +57,21 @@ func (o *measuring) plan(name string, profile []byte) (plan.Plan, error) {
 			return plan.Plan{}, err
 		}
 	}
-	return o.flags.Plan()
+	p, err := o.flags.Plan()
+	if err == nil && o.adjust != nil {
+		err = o.adjust(&p)
+	}
+	return p, err
 }
 
 // finish stores and prints whatever was measured.
-func (o *measuring) finish(cmd *cobra.Command, l *launch.Launch) error {
+func (o *measuring) finish(cmd *cobra.Command, l *launch.Launch) (*result.Summary, error) {
 	summary, err := l.Finish()
 	if summary == nil {
-		return err
+		return nil, err
 	}
 	l.Display.Note("results: %s", l.Folder())
-	return errors.Join(err, o.output.print(cmd, summary))
+	return summary, errors.Join(err, o.output.print(cmd, summary))
 }
 
 // output holds the flags of every command that prints a summary.

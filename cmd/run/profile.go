@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"airgauge/internal/exit"
+	"airgauge/internal/result"
 	"airgauge/runner"
 )
 
@@ -28,13 +29,20 @@ func newProfileCommand() *cobra.Command {
 	}
 	o := bindMeasuring(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		l, err := o.open(cmd)
-		if err != nil {
-			return err
-		}
-		defer l.Close()
-		_, err = l.Measure(cmd.Context(), runner.Level{Plan: l.Plan()})
-		return errors.Join(err, o.finish(cmd, l))
+		_, err := o.profile(cmd)
+		return err
 	}
 	return cmd
+}
+
+// profile measures the plan and prints the result, which is nil if nothing was sent.
+func (o *measuring) profile(cmd *cobra.Command) (*result.Summary, error) {
+	l, err := o.open(cmd)
+	if err != nil {
+		return nil, err
+	}
+	defer l.Close()
+	_, err = l.Measure(cmd.Context(), runner.Level{Plan: l.Plan()})
+	summary, finishErr := o.finish(cmd, l)
+	return summary, errors.Join(err, finishErr)
 }

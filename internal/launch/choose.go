@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -50,18 +51,26 @@ func choose(m *manifest.Manifest, profiles map[string][]byte, profile string, pl
 			}
 		}
 	}
+	var missing, additions []string
 	switch {
 	case w.Tokenizer == "" && len(tokenizers) > 1:
 		return c, exit.Hint(exit.Usagef("the bundle has several tokenizers: %s", list(tokenizers)), "pick the model's with --tokenizer")
 	case c.tokenizer != nil:
 		w.Tokenizer = c.tokenizer.Name
 	case w.Tokenizer != "" && (w.TokenizerFromProfile || !exists(w.Tokenizer)):
-		return c, exit.Hint(exit.Usagef("tokenizer %q is neither a local path nor in the bundle, which has %s", w.Tokenizer, list(tokenizers)),
-			"add it on a connected host: bundle create --tokenizer %s ...", w.Tokenizer)
+		missing = append(missing, fmt.Sprintf("tokenizer %q is neither a local path nor in the bundle, which has %s", w.Tokenizer, list(tokenizers)))
+		additions = append(additions, "--tokenizer "+w.Tokenizer)
+	case w.Tokenizer == "" && w.Synthetic() && c.plan.Endpoint.TakesText():
+		missing = append(missing, "synthetic prompts need a tokenizer, and the bundle has none")
+		additions = append(additions, "--tokenizer ORG/MODEL")
 	}
 	if w.Dataset != "" && c.dataset == nil {
-		return c, exit.Hint(exit.Usagef("the bundle has no dataset %q; it has %s", w.Dataset, list(datasets)),
-			"give a local file with --input-file, or add it on a connected host: bundle create --dataset %s ...", w.Dataset)
+		missing = append(missing, fmt.Sprintf("the bundle has no dataset %q; it has %s", w.Dataset, list(datasets)))
+		additions = append(additions, "--dataset "+w.Dataset)
+	}
+	if len(missing) > 0 {
+		return c, exit.Hint(exit.Usagef("%s", strings.Join(missing, "\n")),
+			"on a connected host, add what is missing: bundle create %s ...", strings.Join(additions, " "))
 	}
 	return c, nil
 }

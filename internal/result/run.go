@@ -52,6 +52,26 @@ type Server struct {
 	URLs []string `json:"urls"`
 	// Local is set when every URL leads to this host.
 	Local bool `json:"local"`
+	// Preflight is nil if it was skipped.
+	Preflight []Probe `json:"preflight"`
+}
+
+// Probe is what the preflight found of a model that answered.
+type Probe struct {
+	// URL is a position in the list of URLs.
+	URL      int    `json:"url"`
+	Model    string `json:"model"`
+	Software string `json:"software,omitempty"`
+
+	// The rest is set only for an API that generates tokens.
+	Usage            bool   `json:"gives_usage"`
+	ObeysLength      bool   `json:"obeys_length"`
+	LengthField      string `json:"length_field,omitempty"`
+	RefusesIgnoreEOS bool   `json:"refuses_ignore_eos,omitempty"`
+	TokenizerAgrees  *bool  `json:"tokenizer_agrees"`
+	// TemplateTokens is what the server adds to a prompt.
+	TemplateTokens *int     `json:"template_tokens"`
+	Warnings       []string `json:"warnings"`
 }
 
 // Interval is a stretch of the run's clock.

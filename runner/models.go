@@ -15,8 +15,8 @@ import (
 // listTimeout bounds a request that does no inference.
 const listTimeout = 15 * time.Second
 
-// probe fills in what the plan left to the server.
-func (s *Session) probe(ctx context.Context) error {
+// findModel asks the server for its model, if the plan names none.
+func (s *Session) findModel(ctx context.Context) error {
 	if len(s.plan.Endpoint.Models) > 0 {
 		return nil
 	}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"airgauge/internal/exit"
+	"airgauge/internal/plan"
+	"airgauge/internal/report"
+	"airgauge/internal/result"
+)
+
+func newCheckCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Run only the preflight: a few tiny requests",
+		Long: `Find out whether the server answers, the model exists, which length field it
+obeys, whether it gives usage, and whether it counts tokens as the tokenizer does.
+It takes the flags of "run profile", and writes no files. It exits with 4 if the
+server does not answer, or with --strict, if there is any warning.`,
+		Example: "  run check --bundle llama.tar.zst -u http://host:8000",
+		Args:    cobra.NoArgs,
+	}
+	o := bindMeasuring(cmd)
+	o.adjust = func(p *plan.Plan) error {
+		if p.Server.NoPreflight {
+			return exit.Usagef("--no-preflight would leave check nothing to do: remove it")
+		}
+		return nil
+	}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		l, err := o.open(cmd)
+		if err != nil {
+			return err
+		}
+		defer l.Close()
+		p, server := l.Plan(), l.Server()
+		if o.output.json {
+			err = result.EncodeJSON(cmd.OutOrStdout(), server)
+		} else {
+			err = report.Preflight(cmd.OutOrStdout(), &server, p.Endpoint.Generates())
+		}
+		for _, probe := range server.Preflight {
+			if o.output.strict && len(probe.Warnings) > 0 {
+				return exit.Errorf(exit.Unreachable, "the preflight has a warning: %s", probe.Warnings[0])
+			}
+		}
+		return err
+	}
+	return cmd
+}

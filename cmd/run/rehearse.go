@@ -1,0 +1,51 @@
+package main
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"airgauge/internal/plan"
+	"airgauge/internal/rehearsal"
+	"airgauge/internal/sim"
+)
+
+func newRehearseCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "rehearse",
+		Short: "Run a plan against the simulator, and list what its bundle lacks",
+		Long: `Run a whole plan against a simulator of its own, on either side of the gap, and
+list what the bundle lacks. It takes the flags of "run profile", and never
+contacts the server that they name.`,
+		Example: "  run rehearse --bundle llama.tar.zst --trust team.pub --profile chat",
+		Args:    cobra.NoArgs,
+	}
+	var config sim.Config
+	cmd.Flags().DurationVar(&config.TTFT, "sim-ttft", 20*time.Millisecond, "the simulator's time to the first token")
+	cmd.Flags().DurationVar(&config.ITL, "sim-itl", 5*time.Millisecond, "the simulator's time between tokens")
+	o := bindMeasuring(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		stop := func() {}
+		defer func() { stop() }()
+		o.adjust = func(p *plan.Plan) error {
+			stopSimulator, err := rehearsal.Start(cmd.Context(), config, p)
+			if err == nil {
+				stop = stopSimulator
+			}
+			return err
+		}
+		summary, err := o.profile(cmd)
+		if summary == nil {
+			return err
+		}
+		outside := rehearsal.Outside(&summary.Run)
+		for _, item := range outside {
+			cmd.PrintErrln("not in the bundle, so it must be carried apart:", item)
+		}
+		if err == nil && len(outside) == 0 {
+			cmd.PrintErrln("the bundle holds all that this plan needs")
+		}
+		return err
+	}
+	return cmd
+}

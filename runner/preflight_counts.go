@@ -1,0 +1,59 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+
+	"airgauge/internal/plan"
+	"airgauge/runner/internal/endpoint"
+	"airgauge/runner/internal/exchange"
+)
+
+// probeMixture is text on which tokenizers disagree. They mostly agree on common words.
+const probeMixture = " Überprüfung 27182818284590452353 of x_i**2 != 0;\n\t\t吞吐量 привет unquantifiably..."
+
+// checkLength finds the field that bounds a reply.
+func (p *preflight) checkLength(ctx context.Context, r *endpoint.Request, reply *exchange.Reply) {
+	e := &p.plan.Endpoint
+	got := p.outputTokens(r, reply)
+	// Counting text again can differ from the server by a token or two.
+	if got > r.OutputTokens+2 && e.Type == plan.Chat && e.LengthField == "" {
+		e.LengthField = plan.MaxCompletionTokens
+		if again, err := p.send(ctx, r); err == nil && p.outputTokens(r, again) <= r.OutputTokens+2 {
+			got = r.OutputTokens
+		} else {
+			e.LengthField = ""
+		}
+	}
+	if p.ObeysLength = got <= r.OutputTokens+2; !p.ObeysLength {
+		p.warn("the server wrote %d tokens where %d were asked for, so reply lengths cannot be controlled", got, r.OutputTokens)
+	} else if e.Type == plan.Chat {
+		e.LengthField = cmp.Or(e.LengthField, plan.MaxTokens)
+		p.LengthField = e.LengthField
+	}
+}
+
+func (p *preflight) outputTokens(r *endpoint.Request, reply *exchange.Reply) int {
+	p.complete(ended{reply, r.Messages})
+	if n := reply.Record.Output; n != nil {
+		return *n
+	}
+	return len(reply.Record.Events)
+}
+
+// checkCounts compares tokenizers by what more text adds, since a chat
+// template adds an unknown amount to any prompt.
+func (p *preflight) checkCounts(ctx context.Context, r *endpoint.Request, ours, theirs int) {
+	text := r.Messages[0].Texts[0] + probeMixture
+	r.Messages = []endpoint.Message{{Role: endpoint.User, Texts: []string{text}}}
+	reply, err := p.send(ctx, r)
+	if err != nil || reply.Record.ServerInput == nil {
+		return // it stays unknown
+	}
+	more, theirMore := p.inputs.Text.Count(text)-ours, *reply.Record.ServerInput-theirs
+	if p.TokenizerAgrees = new(more == theirMore && theirs >= ours); *p.TokenizerAgrees {
+		p.TemplateTokens = new(theirs - ours)
+	} else {
+		p.warn("the server counts %d tokens in a text where our tokenizer counts %d: if it is not the model's, input lengths are not the server's", theirMore, more)
+	}
+}
