@@ -19,13 +19,6 @@ const maxRowBytes = 64 << 20
 // maxWarnings bounds the memory and the noise of a file whose keys all differ.
 const maxWarnings = 20
 
-// Options adjust how a user's file is read. The zero value is ready for use.
-type Options struct {
-	// Warn, if set, is told once about each key that the rows have no use for.
-	Warn func(message string)
-	// MaxRowBytes limits the length of a line. Zero means 64 MiB.
-	MaxRowBytes int
-}
 
 // ReadFile reads a user's JSONL file and calls each for every valid, normalised
 // row. It stops at the first bad one. Its own errors carry exit.Usage; those of
@@ -97,4 +90,23 @@ func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 		return min(end+1, len(data)), data[:end], nil
 	}
 	return 0, nil, nil
+}
+
+// passed marks an error of the caller's, which comes back unchanged.
+type passed struct{ error }
+
+// ReadFiles reads files as one dataset.
+func ReadFiles(files []File, opts Options, each func(Row) error) error {
+	for _, file := range files {
+		r, err := file.Open()
+		if err != nil {
+			return exit.Usagef("%s: %w", file.Name, err)
+		}
+		err = Read(r, file.Name, opts, each)
+		r.Close()
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -4,6 +4,7 @@
 package tokenizer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,6 +21,8 @@ const File = "tokenizer.json"
 type Tokenizer struct {
 	lib        *tokenizers.Tokenizer
 	spansWords bool
+	vocabSize  int // set only for a tiktoken file
+	tiktoken   bool
 
 	// withNUL is loaded only when a text holds a NUL, which a C string cannot.
 	loadWithNUL func()
@@ -27,8 +30,26 @@ type Tokenizer struct {
 }
 
 // Load reads the tokenizer whose files are at the root of dir. It may read dir
-// again later.
+// again later. If dir holds probes, the tokenizer must pass them.
 func Load(dir fs.FS) (*Tokenizer, error) {
+	load := loadJSON
+	if _, err := fs.Stat(dir, TiktokenFile); err == nil {
+		if _, err := fs.Stat(dir, File); err != nil {
+			load = loadTiktoken
+		}
+	}
+	t, err := load(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.checkProbes(dir); err != nil {
+		t.Close()
+		return nil, err
+	}
+	return t, nil
+}
+
+func loadJSON(dir fs.FS) (*Tokenizer, error) {
 	config, err := readConfig(dir)
 	if err != nil {
 		return nil, err
@@ -64,7 +85,8 @@ func (t *Tokenizer) Encode(text string) []uint32 {
 		text = strings.ReplaceAll(text, "\x00", standIn)
 	}
 	// Encode would also copy out each token's text, and panics if that holds a NUL.
-	return lib.EncodeWithOptions(text, false).IDs
+	// For tiktoken, true adds nothing: it makes a special token in text count as one.
+	return lib.EncodeWithOptions(text, t.tiktoken).IDs
 }
 
 // Count returns the number of tokens in text.
@@ -74,7 +96,7 @@ func (t *Tokenizer) Count(text string) int { return len(t.Encode(text)) }
 func (t *Tokenizer) Decode(ids []uint32) string { return t.lib.Decode(ids, true) }
 
 // VocabSize returns the number of token IDs.
-func (t *Tokenizer) VocabSize() int { return int(t.lib.VocabSize()) }
+func (t *Tokenizer) VocabSize() int { return cmp.Or(t.vocabSize, int(t.lib.VocabSize())) }
 
 // SpansWords reports whether some token may hold the end of one lower-case
 // word and the space after it. If none does, such words' counts add up.
