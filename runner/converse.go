@@ -46,6 +46,7 @@ func (l *level) converse(j *job, p *phase, due *int64, start int64) {
 			due = new(start + int64(*j.Turns[i].At))
 			next = max(next, *due)
 		}
+		answer = withoutEcho(answer, history)
 		history = append(slices.Clip(history), endpoint.Message{Role: endpoint.Assistant, Texts: []string{string(answer)}})
 		if l.inputs.Text != nil {
 			historyTokens += l.inputs.Text.Count(string(answer))

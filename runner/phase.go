@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"runtime"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -63,12 +64,8 @@ func (l *level) phases() (warmup, measured *phase) {
 		measured.requests = load.DefaultRequests()
 	}
 	warmup.stopMaking, measured.stopMaking = func() {}, func() {}
-	if n, rows := max(measured.requests, measured.conversations), l.workload.Len; rows > 0 && n > rows {
-		l.env.Note("the dataset has %d prompts for %d requests, so %.0f%% are repeats, which a prefix cache answers sooner", rows, n, 100*float64(n-rows)/float64(n))
-	} else if rows > 0 && n > 0 && n+warmup.requests > rows {
-		l.env.Note("the dataset has %d prompts, so the warm-up uses %d that are then measured, which a prefix cache answers sooner", rows, min(n, n+warmup.requests-rows))
-	} else if rows > 0 && n == 0 {
-		l.env.Note("the dataset has %d prompts; any request after those is a repeat, which a prefix cache answers sooner", rows)
+	if note := l.workload.Repeats(l.index, measured.requests, measured.conversations); note != "" {
+		l.env.Note("%s, which a prefix cache answers sooner", note)
 	}
 	return warmup, measured
 }
@@ -85,7 +82,12 @@ func (p *phase) startMaking(l *level) error {
 	if err != nil {
 		return err
 	}
-	p.jobs = make(chan *job, min(max(2, aheadBytes/(2*len(first.first)+1)), aheadJobs))
+	for _, sample := range append(slices.Clip(l.workload.Samples), first.Conversation) {
+		if err := l.tryTurns(&job{Conversation: sample, at: first.at, model: first.model}); err != nil {
+			return err
+		}
+	}
+	p.jobs = make(chan *job, min(max(2, aheadBytes/first.bytes()), aheadJobs))
 	p.ready = make(chan struct{})
 	ctx, cancel := context.WithCancel(l.calls)
 	done := make(chan struct{})
@@ -99,17 +101,52 @@ func (p *phase) startMaking(l *level) error {
 	return nil
 }
 
+// tryTurns words a job's turns, with a stand-in for each reply, and sends nothing.
+func (l *level) tryTurns(j *job) error {
+	var before []endpoint.Message
+	for i, turn := range j.Turns {
+		if _, err := l.encode(j, i, slices.Concat(before, turn.Messages)); err != nil {
+			return err
+		}
+		before = append(slices.Clip(j.Turns[0].Messages), endpoint.Message{Role: endpoint.Assistant, Texts: []string{"reply"}})
+	}
+	return nil
+}
+
+func (j *job) bytes() int { return 1 + len(j.first) + j.Bytes() }
+
+// backlog holds the sizes of the jobs that wait, oldest first. The queue's
+// length is set by the first job, and later ones may be far larger.
+type backlog struct {
+	sizes []int
+	bytes int
+}
+
+func (b *backlog) add(j *job) {
+	b.sizes, b.bytes = append(b.sizes, j.bytes()), b.bytes+j.bytes()
+}
+
+// full is given the number of jobs that still wait.
+func (b *backlog) full(waiting int) bool {
+	for len(b.sizes) > waiting {
+		b.sizes, b.bytes = b.sizes[1:], b.bytes-b.sizes[0]
+	}
+	return waiting >= 2 && b.bytes > 2*aheadBytes
+}
+
 func (p *phase) make(ctx context.Context, l *level, next *job) (err error) {
 	defer close(p.jobs)
 	ready := sync.OnceFunc(func() { close(p.ready) })
 	defer ready()
 	burst := min(max(l.plan.Load.Slots(), int(l.plan.Load.Rate/10), 1), cap(p.jobs))
 
+	var ahead backlog
 	for made, requests := 0, 0; ; {
 		if p.requests > 0 {
 			next.Turns = next.Turns[:min(len(next.Turns), p.requests-requests)]
 		}
 		made, requests = made+1, requests+len(next.Turns)
+		ahead.add(next)
 		select {
 		case p.jobs <- next:
 		case <-ctx.Done():
@@ -122,6 +159,12 @@ func (p *phase) make(ctx context.Context, l *level, next *job) (err error) {
 		}
 		if requests == p.requests || made == p.conversations {
 			return nil
+		}
+		for ahead.full(len(p.jobs)) {
+			ready()
+			if !sleep(ctx, time.Millisecond) {
+				return nil
+			}
 		}
 		if next, err = l.makeJob(p.name, made); err != nil {
 			return err
@@ -151,7 +194,11 @@ func (l *level) encode(j *job, turn int, messages []endpoint.Message) ([]byte, e
 		ID: l.requestID(j, turn), Model: j.model, Messages: messages, OutputTokens: t.OutputTokens, Exact: t.Exact, Extra: t.Extra,
 	})
 	if err != nil {
-		return nil, exit.Usagef("request %d cannot be sent to a %s endpoint: %w", j.at.Index+1, l.plan.Endpoint.Type, err)
+		what := "request " + strconv.Itoa(j.at.Index+1)
+		if t.Row > 0 {
+			what = "row " + strconv.Itoa(t.Row) + " of the dataset"
+		}
+		return nil, exit.Usagef("%s cannot be sent to a %s endpoint: %w", what, l.plan.Endpoint.Type, err)
 	}
 	return wire, nil
 }

@@ -1,11 +1,18 @@
 package plan
 
-import "errors"
+import (
+	"errors"
+	"math"
+)
 
 // MaxLength bounds every length: several times the longest context in use.
 const MaxLength = 50_000_000
 
-// Workload says what requests hold.
+// MaxItems bounds the texts, passages, images or clips of a request, and the
+// turns of a synthetic conversation.
+const MaxItems = 10_000
+
+// Workload says what requests hold. In its parts, a zero stands for the default.
 type Workload struct {
 	// Tokenizer is a name in the bundle or a local path; empty picks the only one.
 	Tokenizer string `json:"tokenizer,omitempty"`
@@ -24,6 +31,19 @@ type Workload struct {
 	// Output is the length to ask for. With a Mean of zero, a row's own length
 	// stands, and synthetic prompts get DefaultOutputCap.
 	Output Normal `json:"output_tokens"`
+	// Mix, if set, stands in for Input and Output.
+	Mix []Shape `json:"sequence_distribution,omitempty"`
+	// Batch is how many synthetic texts, or rows of a dataset, go in one request.
+	Batch int `json:"batch_size"`
+	// Entries, if set, is the size of a pool of conversations that is sent over and over.
+	Entries int `json:"dataset_entries,omitempty"`
+
+	Sharing Sharing `json:"sharing,omitzero"`
+	Turns   Turns   `json:"turns,omitzero"`
+	Ranking Ranking `json:"ranking,omitzero"`
+	Images  Images  `json:"images,omitzero"`
+	Audio   Audio   `json:"audio,omitzero"`
+	Replay  Replay  `json:"replay,omitzero"`
 
 	// Seed fixes lengths, order and schedule. Salt, with it, fixes the text;
 	// when it is empty, the engine draws one.
@@ -43,7 +63,7 @@ type Normal struct {
 // Synthetic reports whether prompts are made rather than read.
 func (w *Workload) Synthetic() bool { return w.Dataset == "" && w.InputFile == "" }
 
-func defaultWorkload() Workload { return Workload{Input: Normal{Mean: 128}} }
+func defaultWorkload() Workload { return Workload{Input: Normal{Mean: 128}, Batch: 1} }
 
 func (w *Workload) bind(f *Flags) {
 	f.set.StringVar(&w.Tokenizer, "tokenizer", "", "tokenizer's `name` in the bundle, or a local folder or file")
@@ -63,10 +83,22 @@ func (w *Workload) bind(f *Flags) {
 	f.alias("osl", "output-tokens-mean", "prompt-output-tokens-mean")
 	f.set.Float64Var(&w.Output.Stddev, "osl-stddev", 0, "standard deviation of --osl, in `tokens`")
 	f.alias("osl-stddev", "output-tokens-stddev", "prompt-output-tokens-stddev")
+	f.set.Var(mixValue{&w.Mix}, "seq-dist", "mixed lengths, as `ISL,OSL:PERCENT;...`; each length may be MEAN|STDDEV")
+	f.alias("seq-dist", "sequence-distribution")
+	f.set.IntVarP(&w.Batch, "batch-size", "b", w.Batch, "`number` of texts, or rows of a dataset, in each request; 0 sends synthetic media alone")
+	f.alias("batch-size", "batch-size-text", "prompt-batch-size")
+	f.set.IntVar(&w.Entries, "num-dataset-entries", 0, "`number` of distinct prompts, which are then repeated (default: no repeats)")
+	f.alias("num-dataset-entries", "num-prompts")
+	f.positive("num-dataset-entries")
+	w.Sharing.bind(f)
+	w.Turns.bind(f)
+	w.Ranking.bind(f)
+	w.Images.bind(f)
+	w.Audio.bind(f)
+	w.Replay.bind(f)
 	f.set.Uint64Var(&w.Seed, "random-seed", 0, "`seed` for lengths, order and schedule")
 	f.set.StringVar(&w.Salt, "cache-salt", "", "`text` that fixes the synthetic prompts; repeat a run's salt to repeat them (default: a fresh one)")
-	f.oneOf("dataset", "input-file", "isl")
-	f.oneOf("dataset", "input-file", "isl-stddev")
+	f.relateWorkload()
 	f.after = append(f.after, func(p *Plan) error {
 		if f.set.Changed("osl") {
 			return within("osl", p.Workload.Output.Mean, 1, MaxLength)
@@ -79,7 +111,24 @@ func (w *Workload) validate() error {
 	if w.Output.Mean == 0 && w.Output.Stddev != 0 {
 		return errors.New("--osl-stddev needs --osl")
 	}
+	if w.Batch == 0 && !w.Images.On() && !w.Audio.On() {
+		return errors.New("--batch-size 0 leaves requests empty: give 1 or more, or add synthetic images or audio")
+	}
 	return errors.Join(
 		within("isl", w.Input.Mean, 1, MaxLength), within("isl-stddev", w.Input.Stddev, 0, MaxLength),
-		within("osl", w.Output.Mean, 0, MaxLength), within("osl-stddev", w.Output.Stddev, 0, MaxLength))
+		within("osl", w.Output.Mean, 0, MaxLength), within("osl-stddev", w.Output.Stddev, 0, MaxLength),
+		within("batch-size", w.Batch, 0, MaxItems), within("num-dataset-entries", w.Entries, 0, math.MaxInt32),
+		validateMix(w.Mix), w.Sharing.validate(), w.Turns.validate(), w.Ranking.validate(),
+		w.Images.validate(), w.Audio.validate(), w.Replay.validate())
+}
+
+// normal adds the flags NAME-mean and NAME-stddev.
+func (f *Flags) normal(n *Normal, name, usage string) {
+	f.set.Float64Var(&n.Mean, name+"-mean", 0, usage)
+	f.set.Float64Var(&n.Stddev, name+"-stddev", 0, "standard `deviation` of --"+name+"-mean")
+	f.needs(name+"-stddev", name+"-mean")
+}
+
+func (n Normal) validate(name string, most float64) error {
+	return errors.Join(within(name+"-mean", n.Mean, 0, most), within(name+"-stddev", n.Stddev, 0, most))
 }

@@ -1,31 +1,138 @@
 package workload
 
 import (
+	"cmp"
+	"math/rand/v2"
+
 	"airgauge/internal/exit"
 	"airgauge/internal/plan"
 	"airgauge/runner/internal/endpoint"
 )
 
+// synthetic makes conversations from a tokenizer alone.
+type synthetic struct {
+	*plan.Workload
+	endpoint *plan.Endpoint
+	text     *Text
+	media    *mediaMaker
+	// texts is how many each request has, or for a ranking, the default number of passages.
+	texts int
+}
+
 func newSynthetic(p *plan.Plan, in Inputs) (*Workload, error) {
 	w := &p.Workload
-	if in.Text == nil {
-		return nil, exit.Hint(exit.Usagef("synthetic prompts need a tokenizer"), "give a bundle that holds one with --bundle, or a local one with --tokenizer DIR")
+	s := &synthetic{Workload: w, endpoint: &p.Endpoint, text: in.Text, media: &mediaMaker{Workload: w}}
+	if p.Endpoint.TakesText() {
+		s.texts = w.Batch
 	}
-	if p.Load.FixedSchedule {
+	switch {
+	case p.Load.FixedSchedule:
 		return nil, exit.Usagef("--fixed-schedule needs a dataset with timestamps: give --dataset or --input-file")
+	case !p.Endpoint.TakesText() && !w.Images.On():
+		return nil, exit.Hint(exit.Usagef("a %s endpoint needs images", p.Endpoint.Type), "give --image-width-mean and --image-height-mean, or a dataset of images")
+	case in.Text == nil && s.texts+w.Sharing.SystemTokens > 0:
+		return nil, needsTokenizer("synthetic prompts need")
 	}
-	return &Workload{Conversation: func(at Position) (Conversation, error) {
-		shape := shapeRandom(w, at)
-		tokens := length(w.Input, shape)
-		text, err := in.Text.Make(tokens, textRandom(w, at))
-		turn := Turn{
-			Messages:     []endpoint.Message{{Role: endpoint.User, Texts: []string{text}}},
-			InputTokens:  &tokens,
-			OutputTokens: plan.DefaultOutputCap,
+	if err := s.checkSize(); err != nil {
+		return nil, err
+	}
+	overtaken := mayOvertake(&p.Load, w.Entries)
+	return &Workload{
+		Len: w.Entries,
+		Conversation: func(at Position) (Conversation, error) {
+			repeat := w.Entries > 0 && (at.Index >= w.Entries || overtaken)
+			if w.Entries > 0 {
+				at.Index %= w.Entries
+			}
+			c, err := s.conversation(at)
+			if repeat {
+				c.markRepeat()
+			}
+			return c, err
+		},
+		Repeats: func(_, requests, conversations int) string {
+			return poolRepeats("the pool", w.Entries, quota(requests, conversations, max(1, w.Turns.Count.Mean)), w.Turns.Several())
+		},
+	}, nil
+}
+
+// checkSize refuses means that multiply to more than a conversation may hold.
+func (s *synthetic) checkSize() error {
+	longest := max(s.Input.Mean, s.Ranking.PassageTokens.Mean)
+	for _, shape := range s.Mix {
+		longest = max(longest, shape.Input.Mean)
+	}
+	turns, texts := max(1, s.Turns.Count.Mean), max(float64(s.texts), s.Ranking.Passages.Mean)
+	if tokens := texts * (turns*longest + float64(s.Sharing.PrefixTokens+s.Sharing.ContextTokens)); tokens > plan.MaxLength {
+		return exit.Hint(exit.Usagef("a conversation would hold %.0f tokens, and the most is %d", tokens, plan.MaxLength), "ask for shorter texts, a smaller batch or fewer turns")
+	}
+	if size := turns * s.media.meanBytes(); size > maxMediaBytes {
+		return exit.Hint(exit.Usagef("a conversation would hold %.0f MiB of raw images and sound, and the most is %d", size/(1<<20), maxMediaBytes>>20),
+			"ask for smaller or fewer of them")
+	}
+	return nil
+}
+
+func (s *synthetic) conversation(at Position) (Conversation, error) {
+	shape, words := shapeRandom(s.Workload, at), textRandom(s.Workload, at)
+	input, output := s.pickLengths(shape)
+	turns := make([]Turn, count(s.Turns.Count, plan.MaxItems, shape))
+	for i := range turns {
+		turn := &turns[i]
+		d := draft{role: endpoint.User}
+		for _, n := range s.textLengths(input, shape) {
+			text, err := s.text.Make(n, words)
+			if err != nil {
+				return Conversation{}, err
+			}
+			d.texts = append(d.texts, piece{text: text, tokens: n, made: true})
 		}
-		if w.Output.Mean > 0 {
-			turn.OutputTokens, turn.Exact = length(w.Output, shape), true
+		if s.endpoint.Generates() {
+			if turn.OutputTokens, turn.Exact = plan.DefaultOutputCap, output.Mean > 0; turn.Exact {
+				turn.OutputTokens = length(output, shape)
+			}
 		}
-		return Conversation{Turns: []Turn{turn}}, err
-	}}, nil
+		var err error
+		if d.images, d.audios, err = s.media.make(shape, words); err != nil {
+			return Conversation{}, err
+		}
+		if i > 0 {
+			turn.Delay = milliseconds(spread(s.Turns.Delay, 0, plan.MaxDelay, shape))
+		} else if err := d.addSharing(s.Workload, s.text, at, s.endpoint.Ranks(), words); err != nil {
+			return Conversation{}, err
+		}
+		d.fill(turn, s.text != nil)
+	}
+	return Conversation{Turns: turns}, nil
+}
+
+// pickLengths chooses once for a conversation: all its turns are of one kind.
+func (s *synthetic) pickLengths(random *rand.Rand) (input, output plan.Normal) {
+	input, output = s.Input, s.Output
+	if len(s.Mix) == 0 {
+		return input, output
+	}
+	left := 100 * random.Float64()
+	for _, shape := range s.Mix {
+		if shape.Percent > 0 {
+			input, output = shape.Input, shape.Output
+		}
+		if left -= shape.Percent; left < 0 {
+			break
+		}
+	}
+	return input, output
+}
+
+func (s *synthetic) textLengths(input plan.Normal, random *rand.Rand) []int {
+	var lengths []int
+	n := s.texts
+	if r := &s.Ranking; s.endpoint.Ranks() {
+		lengths = append(lengths, length(cmp.Or(r.QueryTokens, input), random))
+		n, input = count(cmp.Or(r.Passages, plan.Normal{Mean: float64(n)}), plan.MaxItems, random), cmp.Or(r.PassageTokens, input)
+	}
+	for range n {
+		lengths = append(lengths, length(input, random))
+	}
+	return lengths
 }

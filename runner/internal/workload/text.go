@@ -47,7 +47,17 @@ func NewText(t *tokenizer.Tokenizer) *Text {
 // end, since chat templates trim them.
 func (t *Text) Make(n int, random *rand.Rand) (string, error) {
 	l := t.lexicon()
-	text := l.join(n, random)
+	return t.fit(l.join(n, random), n, random)
+}
+
+// Join returns made texts, which have n tokens in all, as one text of exactly n
+// tokens. Where the spaces between them cost tokens, its end gives way.
+func (t *Text) Join(texts []string, n int, random *rand.Rand) (string, error) {
+	return t.fit(strings.Join(texts, " "), n, random)
+}
+
+func (t *Text) fit(text string, n int, random *rand.Rand) (string, error) {
+	l := t.lexicon()
 	if l.additive {
 		return text, nil
 	}

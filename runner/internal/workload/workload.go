@@ -7,9 +7,11 @@ import (
 	"io/fs"
 	"math"
 	"math/rand/v2"
+	"sync"
 	"time"
 
 	"airgauge/internal/draw"
+	"airgauge/internal/exit"
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
 	"airgauge/runner/internal/endpoint"
@@ -43,6 +45,8 @@ type Turn struct {
 	// Delay is the pause after the previous turn's reply.
 	Delay time.Duration
 	Extra map[string]json.RawMessage
+	// Row is the turn's row of the dataset, from 1; zero if it is synthetic.
+	Row int
 }
 
 // Workload is safe for concurrent use.
@@ -51,6 +55,12 @@ type Workload struct {
 	Conversation func(Position) (Conversation, error)
 	// Len is how many distinct conversations there are; zero for no end.
 	Len int
+	// Samples holds a conversation of each kind, so that one that the endpoint
+	// cannot carry is found before it falls due.
+	Samples []Conversation
+	// Repeats returns what the user should know of repeated prompts in a level
+	// with these quotas, or nothing. A quota of zero is none.
+	Repeats func(level, requests, conversations int) string
 }
 
 // Inputs are what workloads are made from.
@@ -60,6 +70,14 @@ type Inputs struct {
 	// Files holds the dataset, at the path Dataset, and its media.
 	Files   fs.FS
 	Dataset string
+
+	catalog func() (*catalog, error)
+}
+
+// NewInputs returns inputs whose dataset is read through only once, however
+// many workloads are made from them.
+func NewInputs(files fs.FS, dataset string) Inputs {
+	return Inputs{Files: files, Dataset: dataset, catalog: sync.OnceValues(func() (*catalog, error) { return readCatalog(files, dataset) })}
 }
 
 // New returns the workload of a plan.
@@ -82,8 +100,46 @@ func textRandom(w *plan.Workload, at Position) *rand.Rand {
 	return draw.For(draw.Mix(w.Seed, w.Salt), "text/"+string(at.Phase), at.Level, at.Index)
 }
 
-// length draws a whole number of at least one.
-func length(n plan.Normal, random *rand.Rand) int {
+// spread draws a value, and keeps it within bounds.
+func spread(n plan.Normal, low, high float64, random *rand.Rand) float64 {
 	// The conversion keeps the product from being fused, which rounds otherwise on Arm.
-	return int(min(max(1, math.Round(n.Mean+float64(n.Stddev*random.NormFloat64()))), plan.MaxLength))
+	return min(max(low, n.Mean+float64(n.Stddev*random.NormFloat64())), high)
+}
+
+// count draws a whole number from 1 to most.
+func count(n plan.Normal, most float64, random *rand.Rand) int {
+	return int(math.Round(spread(n, 1, most, random)))
+}
+
+func length(n plan.Normal, random *rand.Rand) int { return count(n, plan.MaxLength, random) }
+
+func milliseconds(ms float64) time.Duration {
+	return time.Duration(math.Round(ms * float64(time.Millisecond)))
+}
+
+func needsTokenizer(what string) error {
+	return exit.Hint(exit.Usagef("%s a tokenizer", what), "give a bundle that holds one with --bundle, or a local one with --tokenizer DIR")
+}
+
+// markRepeat says that the whole conversation may be in the server's cache.
+func (c Conversation) markRepeat() {
+	for i, turn := range c.Turns {
+		if turn.InputTokens != nil {
+			c.Turns[i].SharedTokens = *turn.InputTokens
+		}
+	}
+}
+
+// Bytes is the size of the conversation's text and media.
+func (c Conversation) Bytes() (n int) {
+	for _, turn := range c.Turns {
+		for _, m := range turn.Messages {
+			for _, items := range [][]string{m.Texts, m.Images, m.Audios} {
+				for _, item := range items {
+					n += len(item)
+				}
+			}
+		}
+	}
+	return n
 }

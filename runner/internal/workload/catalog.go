@@ -1,0 +1,163 @@
+package workload
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+
+	"airgauge/internal/dataset"
+	"airgauge/internal/exit"
+)
+
+// catalog is what one pass over a dataset finds, whatever the plan. It holds a
+// few numbers for each row, and no text.
+type catalog struct {
+	index *dataset.Index
+	// first holds each conversation's first row, and next each row's follower, or zero.
+	first, next []int
+	// times holds each row's timestamp, or NaN.
+	times []float64
+	// common is set for the hash IDs that several rows have.
+	common map[int64]bool
+	// samples holds the first conversation with each kind of row.
+	samples []int
+
+	// These are the first rows, from 1, of their kind; zero if there is none.
+	made, given, hashed, followUp, delayed int
+	// longestDelay is in milliseconds, and longestMade in tokens.
+	longestDelay, longestMade extreme
+	// A block's size must lie between these, for each row's IDs to cover its length.
+	leastBlock, mostBlock extreme
+}
+
+// extreme is a value, and the row that has it, from 1.
+type extreme struct {
+	value float64
+	row   int
+}
+
+func (e *extreme) raise(value float64, row int) {
+	if e.row == 0 || value > e.value {
+		*e = extreme{value, row}
+	}
+}
+
+func (e *extreme) lower(value float64, row int) {
+	if e.row == 0 || value < e.value {
+		*e = extreme{value, row}
+	}
+}
+
+// kind is what decides whether an endpoint can carry a row.
+type kind struct {
+	texts, images, audios     int // none, one or more
+	system, speaker, followUp bool
+}
+
+func readCatalog(files fs.FS, name string) (*catalog, error) {
+	index, err := openIndex(files, name)
+	if err != nil {
+		return nil, err
+	}
+	c := &catalog{index: index, next: make([]int, index.Len()), times: make([]float64, index.Len()), common: map[int64]bool{}}
+	type session struct{ number, last int }
+	sessions, kinds := map[string]session{}, map[kind]bool{}
+	for i := range index.Len() {
+		row, err := index.Row(i)
+		if err != nil {
+			return nil, err
+		}
+		if err := checkMedia(files, &row); err != nil {
+			return nil, exit.Usagef("row %d of the dataset: %w", i+1, err)
+		}
+		s, followUp := sessions[row.SessionID]
+		if followUp {
+			c.next[s.last] = i
+		} else {
+			s.number, c.first = len(c.first), append(c.first, i)
+		}
+		if row.SessionID != "" {
+			sessions[row.SessionID] = session{s.number, i}
+		}
+		c.note(&row, i+1, followUp)
+
+		texts := len(row.Texts)
+		if row.Text != "" || isMade(&row) {
+			texts++
+		}
+		k := kind{min(texts, 2), min(len(row.Images), 2), min(len(row.Audios), 2), row.System != "", row.Role != "", followUp}
+		if !kinds[k] {
+			kinds[k], c.samples = true, append(c.samples, s.number)
+		}
+	}
+	return c, nil
+}
+
+// isMade reports whether a row gives a length in place of its text.
+func isMade(row *dataset.Row) bool {
+	return row.InputLength > 0 && row.Text == "" && len(row.Texts) == 0
+}
+
+// note adds the facts of row n, counted from 1.
+func (c *catalog) note(row *dataset.Row, n int, followUp bool) {
+	if c.times[n-1] = math.NaN(); row.Timestamp != nil {
+		c.times[n-1] = *row.Timestamp
+	}
+	if followUp {
+		c.followUp = cmp.Or(c.followUp, n)
+	}
+	if followUp && row.Delay > 0 {
+		c.delayed = cmp.Or(c.delayed, n)
+		c.longestDelay.raise(row.Delay, n)
+	}
+	if !isMade(row) {
+		c.given = cmp.Or(c.given, n)
+		return
+	}
+	c.made = cmp.Or(c.made, n)
+	c.longestMade.raise(float64(row.InputLength), n)
+	if blocks := len(row.HashIDs); blocks > 0 {
+		c.hashed = cmp.Or(c.hashed, n)
+		c.leastBlock.raise(float64((row.InputLength+blocks-1)/blocks), n)
+		if blocks > 1 {
+			c.mostBlock.lower(float64((row.InputLength-1)/(blocks-1)), n)
+		}
+	}
+	for _, id := range row.HashIDs {
+		_, seen := c.common[id]
+		c.common[id] = seen
+	}
+}
+
+func checkMedia(files fs.FS, row *dataset.Row) error {
+	for i, refs := range [][]string{row.Images, row.Audios} {
+		for _, ref := range refs {
+			if !isFile(ref) {
+				continue
+			}
+			if _, _, err := readMedia(files, ref, []string{"image", "audio"}[i], sniffBytes); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// openIndex leaves the file open: it lives as long as files does.
+func openIndex(files fs.FS, name string) (*dataset.Index, error) {
+	file, err := files.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	data, ok := file.(io.ReaderAt)
+	if !ok {
+		return nil, fmt.Errorf("%s cannot be read out of order", name)
+	}
+	return dataset.NewIndex(data, info.Size())
+}

@@ -1,0 +1,104 @@
+package workload
+
+import (
+	"cmp"
+	"math/rand/v2"
+
+	"airgauge/internal/draw"
+	"airgauge/internal/plan"
+	"airgauge/runner/internal/endpoint"
+)
+
+// draft is a turn's content as it is put together.
+type draft struct {
+	system         piece
+	role           string
+	texts          []piece
+	images, audios []string
+	// shared counts the tokens that other conversations have too.
+	shared int
+}
+
+// piece is a text and its length, which is zero if there is no tokenizer.
+type piece struct {
+	text   string
+	tokens int
+	// made is set if Text made it, and so may change its end.
+	made bool
+}
+
+// prepend puts n made tokens in front. words, which differs for each
+// conversation, only mends the end.
+func (p *piece) prepend(t *Text, n int, source, words *rand.Rand) error {
+	if n == 0 {
+		return nil
+	}
+	head, err := t.Make(n, source)
+	switch {
+	case err != nil:
+	case p.text == "":
+		*p = piece{text: head, tokens: n, made: true}
+	case p.made:
+		p.tokens += n
+		p.text, err = t.Join([]string{head, p.text}, p.tokens, words)
+	default:
+		p.text = head + " " + p.text
+		p.tokens = t.Count(p.text)
+	}
+	return err
+}
+
+// addSharing puts the system prompt, a prefix and the user's context before a
+// first turn, in that order. The last two join the user's own message, as many
+// chat templates refuse two in a row from one speaker. Of a ranking, only the
+// query gets them.
+func (d *draft) addSharing(w *plan.Workload, t *Text, at Position, ranks bool, words *rand.Rand) error {
+	s := &w.Sharing
+	if *s == (plan.Sharing{}) {
+		return nil
+	}
+	// The phase is left out, so that a warm-up fills the cache with what is shared.
+	shared := func(purpose string, n int) *rand.Rand {
+		return draw.For(draw.Mix(w.Seed, w.Salt), purpose, at.Level, n)
+	}
+	if err := d.system.prepend(t, s.SystemTokens, shared("system", 0), words); err != nil {
+		return err
+	}
+	d.shared += s.SystemTokens
+
+	prefixTokens, pick := 0, draw.For(w.Seed, "prefix/"+string(at.Phase), at.Index)
+	if s.Prefixes > 0 {
+		prefixTokens = cmp.Or(s.PrefixTokens, plan.DefaultPrefixTokens)
+	}
+	if len(d.texts) == 0 && prefixTokens+s.ContextTokens > 0 {
+		d.texts = []piece{{}}
+	}
+	for i := range d.texts {
+		if ranks && i > 0 {
+			break
+		}
+		if err := d.texts[i].prepend(t, s.ContextTokens, words, words); err != nil {
+			return err
+		}
+		if err := d.texts[i].prepend(t, prefixTokens, shared("prefix", pick.IntN(max(1, s.Prefixes))), words); err != nil {
+			return err
+		}
+		d.shared += prefixTokens
+	}
+	return nil
+}
+
+// fill sets a turn's messages and, if the pieces were counted, its counts.
+func (d *draft) fill(turn *Turn, counted bool) {
+	if d.system.text != "" {
+		turn.Messages = append(turn.Messages, endpoint.Message{Role: endpoint.System, Texts: []string{d.system.text}})
+	}
+	message, tokens := endpoint.Message{Role: d.role, Images: d.images, Audios: d.audios}, d.system.tokens
+	for _, p := range d.texts {
+		message.Texts, tokens = append(message.Texts, p.text), tokens+p.tokens
+	}
+	turn.Messages = append(turn.Messages, message)
+	if counted {
+		turn.InputTokens, turn.SharedTokens = &tokens, min(d.shared, tokens)
+	}
+}

@@ -1,0 +1,44 @@
+package workload
+
+import (
+	"airgauge/internal/exit"
+	"airgauge/internal/plan"
+)
+
+// check refuses a plan that does not suit these rows.
+func (r *rows) check() error {
+	w, e := &r.plan.Workload, &r.plan.Endpoint
+	block := float64(r.blockTokens)
+	switch {
+	case r.text == nil && r.made > 0:
+		return needsTokenizer("rows that give an input_length and no text need")
+	case r.text == nil && w.Sharing != plan.Sharing{}:
+		return needsTokenizer("prefixes, contexts and system prompts need")
+	case r.longestMade.value > plan.MaxLength:
+		return exit.Usagef("row %d of the dataset asks for %.0f tokens, and the most is %d", r.longestMade.row, r.longestMade.value, plan.MaxLength)
+	case r.longestDelay.value*r.delayRatio > plan.MaxDelay:
+		return exit.Usagef("row %d of the dataset has a delay of over a year: delays are in milliseconds", r.longestDelay.row)
+	case block < r.leastBlock.value:
+		return r.misfit(r.leastBlock.row)
+	case r.mostBlock.row > 0 && block > r.mostBlock.value:
+		return r.misfit(r.mostBlock.row)
+	case w.Replay.BlockTokens > 0 && r.hashed == 0:
+		return exit.Usagef("--isl-block-size does nothing here: no row of the dataset is made from hash_ids")
+	case w.Replay.DelayRatio != nil && r.delayed == 0:
+		return exit.Usagef("--session-delay-ratio does nothing here: no session of the dataset has a delay between its turns")
+	case r.followUp > 0 && !e.Generates():
+		return exit.Usagef("row %d of the dataset goes on with a session, but a %s endpoint gives no reply to go on from", r.followUp, e.Type)
+	case w.Batch > 1 && (r.followUp > 0 || e.Ranks() || r.plan.Load.FixedSchedule):
+		return exit.Usagef("--batch-size cannot join the rows of sessions, rankings or a fixed schedule: leave it out")
+	}
+	return nil
+}
+
+func (r *rows) misfit(row int) error {
+	if r.mostBlock.row > 0 && r.leastBlock.value > r.mostBlock.value {
+		return exit.Hint(exit.Usagef("no block size fits the hash_ids of both row %d and row %d of the dataset", r.leastBlock.row, r.mostBlock.row),
+			"correct the rows: every block but a row's last must be whole")
+	}
+	return exit.Hint(exit.Usagef("the hash_ids in row %d of the dataset do not fit its input_length in blocks of %d tokens", row, r.blockTokens),
+		"give the trace's own --isl-block-size; %.0f is the least that fits every row", r.leastBlock.value)
+}

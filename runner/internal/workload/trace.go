@@ -1,0 +1,64 @@
+package workload
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"airgauge/internal/exit"
+	"airgauge/internal/plan"
+)
+
+// longestLead is the most that a schedule may idle before its first request. A
+// longer wait means that the trace's clock does not start at zero.
+const longestLead = time.Hour
+
+// trace maps a dataset's timestamps, in milliseconds, to a fixed schedule.
+type trace struct {
+	start, end, speedup float64
+}
+
+// newTrace also returns the conversations that begin within it, earliest first.
+func newTrace(c *catalog, r *plan.Replay) (*trace, []int, error) {
+	t := &trace{start: r.Start, end: *cmp.Or(r.End, new(math.Inf(1))), speedup: cmp.Or(r.Speedup, 1)}
+	begins := func(conversation int) float64 { return c.times[c.first[conversation]] }
+	var order []int
+	for n, row := range c.first {
+		if math.IsNaN(begins(n)) {
+			return nil, nil, exit.Hint(exit.Usagef("row %d of the dataset has no timestamp, which --fixed-schedule needs", row+1),
+				"give one, in milliseconds, to each row that starts a conversation")
+		}
+		if t.holds(begins(n)) {
+			order = append(order, n)
+		}
+	}
+	if len(order) == 0 {
+		return nil, nil, exit.Usagef("no conversation of the dataset starts between --fixed-schedule-start-offset and --fixed-schedule-end-offset, which are timestamps in milliseconds")
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(begins(a), begins(b)) })
+	first := begins(order[0])
+	if r.AutoOffset {
+		t.start = first
+	}
+	if (first-t.start)/t.speedup > float64(longestLead.Milliseconds()) {
+		return nil, nil, exit.Hint(exit.Usagef("the first timestamp is %.0f ms, so nothing would be sent for over an hour", first),
+			"give --fixed-schedule-auto-offset to start there")
+	}
+	for row, ms := range c.times {
+		if t.holds(ms) && (ms-t.start)/t.speedup > plan.MaxDelay {
+			return nil, nil, exit.Usagef("row %d of the dataset is due more than a year after the start: timestamps are in milliseconds", row+1)
+		}
+	}
+	return t, order, nil
+}
+
+func (t *trace) holds(ms float64) bool { return t.start <= ms && ms <= t.end }
+
+// due returns nil if there is no trace or no timestamp.
+func (t *trace) due(ms float64) *time.Duration {
+	if t == nil || math.IsNaN(ms) {
+		return nil
+	}
+	return new(milliseconds(max(0, ms-t.start) / t.speedup))
+}
