@@ -2,7 +2,7 @@
 // files. It holds no network code. docs/format.md describes the format and what
 // it defends against.
 //
-// Write makes a bundle. Open is the only way to a Bundle, so holding one proves
+// Write makes a bundle. Only verification gives a Bundle, so holding one proves
 // that the whole archive passed.
 package bundle
 
@@ -43,7 +43,15 @@ type Store interface {
 // Options say whom Open trusts and what it keeps.
 type Options struct {
 	Trust *manifest.Trust
+	// MinSigners is how many trusted keys must have signed. One always must.
+	MinSigners int
+	// Digest, if set, is the only one admitted, spelled as Bundle.Digest does.
+	Digest string
+
 	Store Store // nil keeps nothing
+	// Copy, if set, gets the bundle's own bytes as they are read. They are of no
+	// use after an error.
+	Copy io.Writer
 	// Select is called once, after the manifest and the profiles (keyed by NAME)
 	// have verified. Files that keep rejects are hashed and dropped. A nil Select
 	// or keep keeps all.
@@ -52,26 +60,36 @@ type Options struct {
 
 // Bundle is an archive that has passed verification in full.
 type Bundle struct {
-	digest           string
-	signers, unknown []string
-	manifest         *manifest.Manifest
-	files            fs.FS
-	store            Store
+	head  *head
+	files fs.FS
+	store Store
 }
 
 // Digest identifies the contents, whoever signed them: "sha256:" and the hash of
 // the checksum list.
-func (b *Bundle) Digest() string { return b.digest }
+func (b *Bundle) Digest() string { return digestOf(b.head.sums) }
 
 // Signers returns the IDs of the trusted keys that signed, at least one.
-func (b *Bundle) Signers() []string { return slices.Clone(b.signers) }
+func (b *Bundle) Signers() []string { return b.head.signers(true) }
 
 // UnknownSigners returns the key IDs that the other signatures claim. Nothing
 // vouches for them.
-func (b *Bundle) UnknownSigners() []string { return slices.Clone(b.unknown) }
+func (b *Bundle) UnknownSigners() []string { return b.head.signers(false) }
 
 // Manifest lists every file, kept or not. Callers must not change it.
-func (b *Bundle) Manifest() *manifest.Manifest { return b.manifest }
+func (b *Bundle) Manifest() *manifest.Manifest { return b.head.manifest }
+
+// Proof returns, by path, what stock tools need to check the files: the checksum
+// list, the signatures of trusted keys, and the manifest.
+func (b *Bundle) Proof() map[string][]byte {
+	proof := map[string][]byte{sumsPath: slices.Clone(b.head.sums), manifest.Path: slices.Clone(b.head.manifestText)}
+	for _, s := range b.head.signatures {
+		if s.trusted {
+			proof[s.path] = slices.Clone(s.text)
+		}
+	}
+	return proof
+}
 
 // FS returns the files that were kept, by their paths in the bundle.
 func (b *Bundle) FS() fs.FS { return b.files }

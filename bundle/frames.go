@@ -15,6 +15,9 @@ const (
 	frameMagic = "\x28\xb5\x2f\xfd"
 	maxWindow  = 32 << 20
 	maxBlock   = 128 << 10 // zstd's own limit
+	// maxEmpty bounds the blocks in a row that decode to nothing. A registry could
+	// otherwise fill a disk with them before any signature is seen.
+	maxEmpty = 1 << 10
 )
 
 // frames passes a zstd stream on to the decoder, and follows its frames and
@@ -27,6 +30,7 @@ type frames struct {
 
 	started, ended bool
 	inFrame        bool
+	empty          int
 	checksum       int    // bytes after the last block of this frame
 	piece          []byte // checked and not yet read; valid until r is next used
 }
@@ -105,6 +109,11 @@ func (f *frames) nextBlock() error {
 	last, kind, size := bits&1 == 1, bits>>1&3, bits>>3
 	if size > maxBlock {
 		return altered("a zstd block header is damaged")
+	}
+	if f.empty++; size > 0 {
+		f.empty = 0
+	} else if f.empty > maxEmpty {
+		return altered("there are more empty blocks in a row than the limit of %d", maxEmpty)
 	}
 	if kind == repeatedByte {
 		size = 1

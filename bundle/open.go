@@ -3,115 +3,80 @@ package bundle
 import (
 	"bytes"
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"maps"
-	"os"
 	"slices"
 
 	"airgauge/bundle/manifest"
-	"airgauge/internal/exit"
 )
 
 // Open verifies the bundle at path in one pass, and keeps the chosen files in
-// opts.Store. A refusal's text holds "unknown signer", "altered", "cut short" or
-// "format too new", and makes the programs exit with 3.
-func Open(ctx context.Context, path string, opts Options) (b *Bundle, err error) {
+// opts.Store. A split bundle F is named by F, F.parts or any of its parts. A
+// refusal makes the programs exit with 3. Its text holds "unknown signer",
+// "altered", "cut short" or "format too new", or where a demand of opts is not
+// met, "too few signers" or "wrong digest".
+func Open(ctx context.Context, path string, opts Options) (*Bundle, error) {
+	b, err := fromPath(ctx, path, func(r io.ReadCloser) (*Bundle, error) { return read(ctx, r, opts) })
+	return b, opts.closeAfter(err)
+}
+
+// Read is Open for a stream, which messages call name. It closes r.
+func Read(ctx context.Context, name string, r io.ReadCloser, opts Options) (*Bundle, error) {
+	b, err := read(ctx, r, opts)
+	return b, opts.closeAfter(explain(ctx, name, err))
+}
+
+func (o Options) closeAfter(err error) error {
+	if err != nil && o.Store != nil {
+		_ = o.Store.Close()
+	}
+	return err
+}
+
+func read(ctx context.Context, r io.ReadCloser, opts Options) (*Bundle, error) {
 	if opts.Store == nil {
 		opts.Store = noStore{}
 	}
-	defer func() {
+	if opts.Copy != nil {
+		r = struct {
+			io.Reader
+			io.Closer
+		}{io.TeeReader(r, opts.Copy), r}
+	}
+	return fromStream(ctx, r, func(a *archive) (*Bundle, error) {
+		h, err := readHead(a, opts)
 		if err != nil {
-			_ = opts.Store.Close()
+			return nil, err
 		}
-	}()
-	file, err := openFile(path)
-	if err != nil {
-		return nil, exit.Hint(exit.Usagef("cannot read the bundle: %w", err), "give the path of a .tar.zst file made by 'bundle create'")
-	}
-	defer file.Close()
-
-	b, err = read(ctx, file, opts)
-	switch {
-	case err == nil:
-		return b, nil
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case exit.Code(err) == exit.Refused:
-		return nil, fmt.Errorf("%s is refused: %w", path, err)
-	}
-	return nil, fmt.Errorf("opening %s: %w", path, err)
+		return readBody(a, h, opts)
+	})
 }
 
-func openFile(path string) (*os.File, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return nil, fmt.Errorf("%s is a folder", path)
+// readHead reads up to the end of the manifest, which it parses only if opts
+// admits the signatures.
+func readHead(a *archive, opts Options) (*head, error) {
+	h, next, err := readSigned(a, opts.Trust)
+	if err != nil {
+		return nil, err
 	}
-	return os.Open(path)
+	if err := h.admit(opts); err != nil {
+		return nil, err
+	}
+	if err := h.readManifest(a, next); err != nil {
+		return nil, err
+	}
+	return h, h.parseManifest()
 }
 
-// read verifies a bundle's bytes. It closes r, which frees a read that waits on a pipe.
-func read(ctx context.Context, r io.ReadCloser, opts Options) (*Bundle, error) {
-	a, err := newArchive(ctx, r)
+// readBody reads the rest. Nothing else makes a Bundle.
+func readBody(a *archive, h *head, opts Options) (*Bundle, error) {
+	if err := readFiles(a, h.manifest, opts); err != nil {
+		return nil, err
+	}
+	files, err := opts.Store.Seal()
 	if err != nil {
 		return nil, err
 	}
-	defer a.decoder.Close()
-	defer r.Close()
-	defer context.AfterFunc(ctx, func() { _ = r.Close() })()
-
-	b := &Bundle{store: opts.Store}
-	sums, next, err := b.readSigned(a, opts.Trust)
-	if err != nil {
-		return nil, err
-	}
-	if b.manifest, err = readManifest(a, next, sums); err != nil {
-		return nil, err
-	}
-	if err := readFiles(a, b.manifest, opts); err != nil {
-		return nil, err
-	}
-	if b.files, err = opts.Store.Seal(); err != nil {
-		return nil, err
-	}
-	return b, nil
-}
-
-// readManifest reads the manifest, whose header is h, and joins it to the checksum list.
-func readManifest(a *archive, h header, list []byte) (*manifest.Manifest, error) {
-	sums, err := manifest.ParseSums(list)
-	if err != nil {
-		return nil, altered("%s: %w", sumsPath, err)
-	}
-	if err := expect(h, manifest.Path); err != nil {
-		return nil, err
-	}
-	text, err := a.readSmall(h, maxManifest)
-	if err != nil {
-		return nil, err
-	}
-	if hashOf(text) != sums[manifest.Path] {
-		return nil, wrongHash(manifest.Path)
-	}
-	delete(sums, manifest.Path)
-
-	m, err := manifest.Parse(text)
-	if errors.Is(err, manifest.ErrTooNew) {
-		return nil, tooNew(err)
-	} else if err != nil {
-		return nil, altered("%s: %w", manifest.Path, err)
-	}
-	for i, f := range m.Files {
-		if m.Files[i].SHA256 = sums[f.Path]; sums[f.Path] == "" {
-			return nil, altered("%q is in %s but not in %s", f.Path, manifest.Path, sumsPath)
-		}
-		delete(sums, f.Path)
-	}
-	if len(sums) > 0 {
-		return nil, altered("%.300q is in %s but not in %s", slices.Min(slices.Collect(maps.Keys(sums))), sumsPath, manifest.Path)
-	}
-	return m, nil
+	return &Bundle{head: h, files: files, store: opts.Store}, nil
 }
 
 // readFiles reads everything after the manifest.

@@ -1,23 +1,33 @@
 package bundle
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	"airgauge/bundle/manifest"
 	"airgauge/internal/exit"
+	"airgauge/internal/parts"
 )
 
-// Each refusal opens with one of four phrases, which users' scripts may match.
+// ErrUnknownSigner marks the refusal of a bundle that no trusted key signed.
+var ErrUnknownSigner = errors.New("unknown signer")
+
+var (
+	errAltered  = errors.New("altered")
+	errCutShort = errors.New("cut short")
+)
+
+// Each refusal opens with one of six phrases, which users' scripts may match.
 // None of them holds another's phrase, in its cause or in its hint.
 
 func altered(format string, args ...any) error {
-	return exit.Hint(exit.Errorf(exit.Refused, "altered: "+format, args...),
+	return exit.Hint(exit.Errorf(exit.Refused, "%w: %w", errAltered, fmt.Errorf(format, args...)),
 		"copy the bundle again from its source; if the same happens, do not use it, and tell whoever signed it")
 }
 
 func cutShort(where string) error {
-	return exit.Hint(exit.Errorf(exit.Refused, "cut short: %s", where),
+	return exit.Hint(exit.Errorf(exit.Refused, "%w: %s", errCutShort, where),
 		"copy the bundle again and compare the sizes; a full disk or FAT32's limit of 4 GiB can stop a copy")
 }
 
@@ -26,7 +36,28 @@ func tooNew(err error) error {
 }
 
 func unknownSigner(ids []string, trust *manifest.Trust) error {
-	err := fmt.Errorf("unknown signer: it names key %s; %s", strings.Join(ids, " and key "), trust)
+	err := fmt.Errorf("%w: it names key %s; %s", ErrUnknownSigner, strings.Join(ids, " and key "), trust)
 	return exit.Hint(exit.With(exit.Refused, err),
 		"get the signer's NAME.pub by a route that you trust, then pass --trust NAME.pub or copy it into ~/.config/airgauge/trust.d/")
+}
+
+func tooFewSigners(need int, trusted, unknown []string) error {
+	text := fmt.Sprintf("too few signers: %d trusted keys must sign it, and only %s did", need, strings.Join(trusted, " and "))
+	if len(unknown) > 0 {
+		text += "; not trusted here: " + strings.Join(unknown, ", ")
+	}
+	return exit.Hint(exit.With(exit.Refused, errors.New(text)), "have it countersigned with 'bundle sign', and trust each signer's NAME.pub on this host")
+}
+
+func wrongDigest(got, want string) error {
+	return exit.Hint(exit.Errorf(exit.Refused, "wrong digest: it is %s, and %s is expected", got, want),
+		"this is another bundle than the one that was approved; 'bundle diff' shows how two differ")
+}
+
+func badPart(fault *parts.Fault) error {
+	kind := errAltered
+	if fault.Short {
+		kind = errCutShort
+	}
+	return exit.Hint(exit.Errorf(exit.Refused, "%w: %w", kind, fault), "copy what is named here again, into the folder of the other parts")
 }

@@ -45,24 +45,13 @@ func Write(ctx context.Context, w io.Writer, m manifest.Manifest, entries []Entr
 	if err != nil {
 		return "", exit.With(exit.Usage, err)
 	}
-	signature, err := key.Sign(sums)
+	signed, err := key.Sign(sums)
 	if err != nil {
 		return "", err
 	}
 
-	c, err := newCompressor(w)
+	c, err := (&head{sums: sums, signatures: []signature{{path: signaturePath, text: signed}}, manifestText: text}).write(w)
 	if err != nil {
-		return "", err
-	}
-	// The signed part is a frame of its own. zstd's checksum then shows damage to
-	// it before it can pass for another signer's work.
-	if _, err := c.Write(slices.Concat(smallEntry(sumsPath, sums), smallEntry(signaturePath, signature))); err != nil {
-		return "", err
-	}
-	if err := c.cut(); err != nil {
-		return "", err
-	}
-	if _, err := c.Write(smallEntry(manifest.Path, text)); err != nil {
 		return "", err
 	}
 	for i, e := range entries {
@@ -74,6 +63,28 @@ func Write(ctx context.Context, w io.Writer, m manifest.Manifest, entries []Entr
 		return "", err
 	}
 	return digestOf(sums), nil
+}
+
+// write starts a bundle with h.
+func (h *head) write(w io.Writer) (*compressor, error) {
+	c, err := newCompressor(w)
+	if err != nil {
+		return nil, err
+	}
+	// The signed part is a frame of its own. zstd's checksum then shows damage to
+	// it before it can pass for another signer's work.
+	signed := smallEntry(sumsPath, h.sums)
+	for _, s := range h.signatures {
+		signed = append(signed, smallEntry(s.path, s.text)...)
+	}
+	if _, err := c.Write(signed); err != nil {
+		return nil, err
+	}
+	if err := c.cut(); err != nil {
+		return nil, err
+	}
+	_, err = c.Write(smallEntry(manifest.Path, h.manifestText))
+	return c, err
 }
 
 // describe returns the manifest's text and the checksum list.

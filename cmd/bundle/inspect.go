@@ -2,88 +2,59 @@ package main
 
 import (
 	"cmp"
-	"fmt"
-	"strconv"
-	"strings"
-	"text/tabwriter"
-	"unicode"
+	"errors"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"airgauge/bundle"
-	"airgauge/bundle/manifest"
+	"airgauge/internal/inventory"
 )
 
+type inspectOptions struct {
+	trustFlags
+	json, cycloneDX bool
+}
+
 func newInspectCommand() *cobra.Command {
-	var flags readFlags
+	var o inspectOptions
 	cmd := &cobra.Command{
-		Use:     "inspect FILE",
-		Short:   "Verify a bundle, then list what it holds and where that came from",
-		Example: "  bundle inspect llama.tar.zst --trust team.pub\n  bundle inspect llama.tar.zst --json",
+		Use:   "inspect FILE",
+		Short: "Verify a bundle, then list what it holds and where that came from",
+		Long: `Verify a bundle, then list each file with its size, hash, origin, revision and licence.
+
+If no trusted key signed the bundle, the list is only what it claims. It is marked
+UNVERIFIED, and the exit code is 3.`,
+		Example: "  bundle inspect llama.tar.zst --trust team.pub\n  bundle inspect llama.tar.zst --cyclonedx > llama.cdx.json",
 		Args:    cobra.ExactArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return show(cmd, flags, args[0], inspectionOf) },
+		RunE:    func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
 	}
-	flags.bind(cmd)
+	o.bind(cmd)
+	cmd.Flags().BoolVar(&o.json, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&o.cycloneDX, "cyclonedx", false, "print a CycloneDX 1.6 list, in JSON")
+	cmd.MarkFlagsMutuallyExclusive("json", "cyclonedx")
 	return cmd
 }
 
-type inspection struct {
-	verification
-	DefaultProfile string           `json:"default_profile,omitempty"`
-	Assets         []manifest.Asset `json:"assets"`
-	Files          []inspectedFile  `json:"files"`
+func (o *inspectOptions) run(cmd *cobra.Command, path string) error {
+	b, refusal := o.open(cmd.Context(), path, bundle.Options{})
+	if refusal == nil {
+		return o.print(cmd, inventory.Of(b))
+	}
+	// A pipe cannot be read a second time.
+	if info, err := os.Stat(path); !errors.Is(refusal, bundle.ErrUnknownSigner) || err == nil && !info.Mode().IsRegular() {
+		return refusal
+	}
+	claims, err := bundle.ReadClaims(cmd.Context(), path)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(o.print(cmd, inventory.OfClaims(claims)), refusal)
 }
 
-type inspectedFile struct {
-	Path   string `json:"path"`
-	Size   int64  `json:"size"`
-	SHA256 string `json:"sha256"`
-}
-
-func inspectionOf(b *bundle.Bundle) inspection {
-	m := b.Manifest()
-	in := inspection{verificationOf(b), m.DefaultProfile, append([]manifest.Asset{}, m.Assets...), []inspectedFile{}}
-	for _, f := range m.Files {
-		in.Files = append(in.Files, inspectedFile(f))
+func (o *inspectOptions) print(cmd *cobra.Command, in inventory.Inventory) error {
+	if o.cycloneDX {
+		return inventory.WriteJSON(cmd.OutOrStdout(), in.CycloneDX())
 	}
-	return in
-}
-
-func (in inspection) String() string {
-	var out strings.Builder
-	out.WriteString(in.verification.String())
-	if in.DefaultProfile != "" {
-		fmt.Fprintf(&out, "default profile: %s\n", in.DefaultProfile)
-	}
-	for _, a := range in.Assets {
-		fmt.Fprintf(&out, "\n%s %s\n  origin:   %s\n  revision: %s\n  licence:  %s\n", a.Kind, a.Name, stated(a.Origin), stated(a.Revision), stated(a.License))
-		if a.Kind == manifest.KindDataset {
-			fmt.Fprintf(&out, "  rows:     %d\n", a.Rows)
-		}
-		for _, f := range a.Files {
-			fmt.Fprintf(&out, "  file:     %s\n", f.Path)
-			if f.Origin != "" {
-				fmt.Fprintf(&out, "    from:     %s\n", stated(f.Origin))
-			}
-			if f.UpstreamDigest != "" {
-				fmt.Fprintf(&out, "    upstream: %s\n", stated(f.UpstreamDigest))
-			}
-		}
-	}
-	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	fmt.Fprint(table, "\nSHA-256\tBYTES\tFILE\n")
-	for _, f := range in.Files {
-		fmt.Fprintf(table, "%s\t%d\t%s\n", f.SHA256, f.Size, f.Path)
-	}
-	_ = table.Flush() // a strings.Builder cannot fail
-	return out.String()
-}
-
-// stated makes a manifest's free text safe for a terminal. Names and paths are
-// printable already, or the bundle is refused.
-func stated(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
-		return strconv.Quote(text)
-	}
-	return cmp.Or(text, "not stated")
+	return show(cmd, in, o.json)
 }

@@ -19,6 +19,11 @@ func newRootCommand() *cobra.Command {
 		Use:   "bundle",
 		Short: "Pack tokenizers and datasets into a signed archive for an isolated host",
 	}
-	root.AddCommand(newKeygenCommand(), newCreateCommand(), newVerifyCommand(), newInspectCommand(), command.Version())
+	root.AddCommand(
+		newKeygenCommand(), newCreateCommand(),
+		newVerifyCommand(), newInspectCommand(), newDiffCommand(), newSignCommand(), newExtractCommand(),
+		newSplitCommand(), newPushCommand(), newPullCommand(),
+		command.Version(),
+	)
 	return root
 }

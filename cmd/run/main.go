@@ -32,6 +32,8 @@ Exit codes: 0 done, 1 other failure, 2 bad usage or input, 3 bundle refused,
 		newCheckCommand(),
 		newRehearseCommand(),
 		newSimCommand(),
+		newExecCommand(),
+		newExtractCommand(),
 		command.Version(),
 	)
 	return root

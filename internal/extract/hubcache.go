@@ -1,0 +1,84 @@
+package extract
+
+import (
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
+
+	"airgauge/bundle"
+	"airgauge/bundle/manifest"
+)
+
+// HubCache is the folder, among the files, that $HF_HUB_CACHE should name.
+const HubCache = "huggingface/hub"
+
+// addHubCache gives each tokenizer a snapshot under its name in the bundle, and
+// under its name on the Hub if that is another. Where two claim a repository,
+// main is the one that bears its name, or else the first.
+func (s store) addHubCache(b *bundle.Bundle) error {
+	if err := s.root.MkdirAll(HubCache, 0o755); err != nil {
+		return err
+	}
+	isCommit := regexp.MustCompile(`^[0-9a-f]{40}$`).MatchString
+	made := map[string]bool{}
+	for _, nameOf := range []func(manifest.Asset) string{func(a manifest.Asset) string { return a.Name }, hubName} {
+		for _, a := range b.Manifest().Assets {
+			name, commit := nameOf(a), a.Revision
+			if a.Kind != manifest.KindTokenizer || manifest.ValidName(name) != nil {
+				continue
+			}
+			if !isCommit(commit) {
+				commit = strings.TrimPrefix(b.Digest(), "sha256:")[:40]
+			}
+			repo := HubCache + "/models--" + strings.ReplaceAll(name, "/", "--")
+			if !made[repo] {
+				if err := s.write(repo+"/refs/main", strings.NewReader(commit)); err != nil {
+					return err
+				}
+			}
+			snapshot := repo + "/snapshots/" + commit
+			if !made[snapshot] {
+				if err := s.addSnapshot(snapshot, a); err != nil {
+					return err
+				}
+			}
+			made[repo], made[snapshot] = true, true
+		}
+	}
+	return nil
+}
+
+// hubName returns the ORG/REPO that ends the origin of an asset from a Hub.
+func hubName(a manifest.Asset) string {
+	origin, err := url.Parse(a.Origin)
+	if err != nil || origin.Host == "" || a.Revision == "" {
+		return ""
+	}
+	words := strings.Split(strings.Trim(origin.Path, "/"), "/")
+	return strings.Join(words[max(0, len(words)-2):], "/")
+}
+
+func (s store) addSnapshot(snapshot string, a manifest.Asset) error {
+	for _, f := range a.Files {
+		if name, ok := strings.CutPrefix(f.Path, "tokenizers/"+a.Name+"/"); ok {
+			if err := s.link(f.Path, snapshot+"/"+name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// link copies the file where the file system has no hard links.
+func (s store) link(from, to string) error {
+	if err := s.root.MkdirAll(path.Dir(to), 0o755); err != nil || s.root.Link(from, to) == nil {
+		return err
+	}
+	file, err := s.root.Open(from)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return s.write(to, file)
+}
