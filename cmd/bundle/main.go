@@ -20,7 +20,7 @@ func newRootCommand() *cobra.Command {
 		Short: "Pack tokenizers and datasets into a signed archive for an isolated host",
 	}
 	root.AddCommand(
-		newKeygenCommand(), newCreateCommand(),
+		newKeygenCommand(), newInitCommand(), newCreateCommand(),
 		newVerifyCommand(), newInspectCommand(), newDiffCommand(), newSignCommand(), newExtractCommand(),
 		newSplitCommand(), newPushCommand(), newPullCommand(),
 		command.Version(),
