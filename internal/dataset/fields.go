@@ -1,11 +1,13 @@
 package dataset
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"airgauge/internal/exit"
@@ -32,7 +34,7 @@ func target(row *Row, key string) any {
 		return &row.Audios
 	case "input_length":
 		return &row.InputLength
-	case "output_length", "output_tokens", "max_tokens":
+	case "output_length", "output_tokens", "max_tokens", "max_completion_tokens":
 		return &row.OutputLength
 	case "hash_ids":
 		return &row.HashIDs
@@ -54,12 +56,23 @@ type label string
 // decode stores m's value in field. It accepts the harmless variations that
 // data tools write: 128.0 for 128, and one string for a list of one.
 func decode(m member, field any) error {
+	if m.cell {
+		return decodeCell(m, field)
+	}
 	into := func(v any) bool { return json.Unmarshal(m.value, v) == nil }
+	switch field.(type) {
+	case *int, *float64, **float64:
+		if m.value[0] == '"' && len(m.value) > 2 { // a number in quotes
+			return decodeCell(member{key: m.key, value: []byte(unquote(m.value))}, field)
+		}
+	}
 	var ok bool
 	var want string
 	switch f := field.(type) {
 	case *string:
-		ok, want = into(f), "a string"
+		if ok, want = m.value[0] == '"', "a string"; ok {
+			*f = unquote(m.value)
+		}
 	case *label:
 		ok, want = into(f) || into((*json.Number)(f)), "a string or a number"
 	case *[]string:
@@ -89,6 +102,37 @@ func decode(m member, field any) error {
 	return nil
 }
 
+// decodeCell is decode for bare text, which may stand for a number or a list.
+func decodeCell(m member, field any) error {
+	text := string(m.value)
+	m.cell, m.value = false, bytes.TrimSpace(m.value)
+	switch f := field.(type) {
+	case *string:
+		*f = text
+		return nil
+	case *label:
+		*f = label(m.value)
+		return nil
+	case *[]string:
+		if json.Unmarshal(m.value, f) != nil || len(*f) == 0 && string(m.value) != "[]" {
+			*f = []string{text}
+		}
+		return nil
+	case *int, *float64, **float64:
+		_, whole := f.(*int)
+		_, fraction, dotted := bytes.Cut(m.value, []byte("."))
+		// A count of 1.000 is one in London and a thousand in Berlin.
+		if _, err := strconv.ParseFloat(string(m.value), 64); err != nil || !json.Valid(m.value) || whole && dotted && len(fraction) == 3 {
+			return exit.Hint(fmt.Errorf("%q holds %.40q, want a plain number", m.key, text),
+				"write it without a unit or a thousands separator, and with a point for decimals")
+		}
+	}
+	if len(m.value) == 0 {
+		return nil
+	}
+	return decode(m, field)
+}
+
 func blank(text string) bool { return strings.TrimSpace(text) == "" }
 
 func (r Row) empty() bool {
@@ -108,18 +152,6 @@ func (r Row) validate() error {
 		return exit.Hint(errors.New("a timestamp or delay is negative"), "give milliseconds from 0 up")
 	case len(r.HashIDs) > 0 && r.InputLength == 0:
 		return exit.Hint(errors.New(`"hash_ids" needs "input_length"`), "add the prompt's length in tokens")
-	}
-	return nil
-}
-
-// checkMedia refuses paths, which would mean nothing where the rows are used.
-func (r Row) checkMedia() error {
-	for _, ref := range slices.Concat(r.Images, r.Audios) {
-		scheme, _, _ := strings.Cut(ref, ":")
-		if !slices.Contains([]string{"http", "https", "data"}, strings.ToLower(scheme)) || scheme == ref {
-			return exit.Hint(fmt.Errorf("the media file %.100q is not a URL", ref),
-				"give a data: URL, or an http(s) URL that the server can reach")
-		}
 	}
 	return nil
 }

@@ -2,12 +2,11 @@ package dataset
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"slices"
 
 	"airgauge/internal/exit"
 	"airgauge/internal/textfile"
@@ -19,94 +18,179 @@ const maxRowBytes = 64 << 20
 // maxWarnings bounds the memory and the noise of a file whose keys all differ.
 const maxWarnings = 20
 
+// PackedError refuses a file that only `bundle` can open.
+type PackedError struct{ Kind string }
 
-// ReadFile reads a user's JSONL file and calls each for every valid, normalised
-// row. It stops at the first bad one. Its own errors carry exit.Usage; those of
-// each come back unchanged.
-func ReadFile(path string, opts Options, each func(Row) error) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return exit.Usagef("dataset: %w", err)
+func (e PackedError) Error() string {
+	if e.Kind == "parquet" {
+		return "it is a Parquet file"
 	}
-	defer f.Close()
-	if info, err := f.Stat(); err == nil && info.IsDir() {
-		return exit.Hint(exit.Usagef("dataset %s is a folder", path), "name a JSONL file inside it")
-	}
-	return Read(f, path, opts, each)
-}
-
-// Read is ReadFile for an open file, which messages call name.
-func Read(r io.Reader, name string, opts Options, each func(Row) error) error {
-	limit := cmp.Or(opts.MaxRowBytes, maxRowBytes)
-	lines := bufio.NewScanner(textfile.NewReader(r))
-	lines.Buffer(nil, limit+len("\r\n"))
-	lines.Split(splitLines)
-
-	number, found, warned := 0, false, map[string]bool{}
-	unused := func(key string) {
-		if opts.Warn != nil && !warned[key] && len(warned) < maxWarnings {
-			warned[key] = true
-			opts.Warn(fmt.Sprintf("%s:%d: the key %.60q is not used, here or in later rows", name, number, key))
-		}
-	}
-	for lines.Scan() && lines.Err() == nil { // after a read error, the last line may be cut short
-		number++
-		line := bytes.TrimSpace(lines.Bytes())
-		if len(line) == 0 {
-			continue
-		}
-		rows, err := parseLine(line, number, unused)
-		if err != nil {
-			return exit.Usagef("%s:%d: %w", name, number, err)
-		}
-		for _, row := range rows {
-			if err := each(row); err != nil {
-				return err
-			}
-		}
-		found = true
-	}
-	switch err := lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return exit.Hint(exit.Usagef("%s:%d: the line is longer than the limit of %d bytes", name, number+1, limit), oneObjectPerLine)
-	case err != nil:
-		return exit.Usagef("reading %s: %w", name, err)
-	case !found:
-		return exit.Hint(exit.Usagef("%s has no rows", name), oneObjectPerLine)
-	}
-	return nil
-}
-
-// splitLines ends a line at LF, CRLF or CR, none of which a JSON string can hold.
-func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := bytes.IndexByte(data, '\n')
-	if end < 0 {
-		end = len(data)
-	}
-	if cr := bytes.IndexByte(data[:end], '\r'); cr >= 0 && cr < end-1 {
-		return cr + 1, data[:cr], nil
-	}
-	if end < len(data) || atEOF && end > 0 {
-		return min(end+1, len(data)), data[:end], nil
-	}
-	return 0, nil, nil
+	return "it is archived or compressed (" + e.Kind + ")"
 }
 
 // passed marks an error of the caller's, which comes back unchanged.
 type passed struct{ error }
 
-// ReadFiles reads files as one dataset.
+// located marks an error that already names its file.
+type located struct{ error }
+
+// reader reads one file of a dataset.
+type reader struct {
+	*shared
+	File
+	each func(Row) error
+	// line is where the current row starts; in a Table, its number.
+	line    int
+	inTable bool
+	found   bool
+}
+
+// shared is what the files of a dataset have in common.
+type shared struct {
+	Options
+	media    mediaStore
+	warned   map[string]bool
+	sessions int
+}
+
+// Read is ReadFiles for one open file, which messages call name.
+func Read(r io.Reader, name string, opts Options, each func(Row) error) error {
+	return ReadFiles([]File{{Name: name, Open: func() (io.ReadCloser, error) { return io.NopCloser(r), nil }}}, opts, each)
+}
+
+// ReadFiles reads files as one dataset and calls each for every valid,
+// normalised row. It stops at the first bad one. Its own errors carry
+// exit.Usage; those of the caller's functions come back unchanged.
 func ReadFiles(files []File, opts Options, each func(Row) error) error {
-	for _, file := range files {
-		r, err := file.Open()
-		if err != nil {
-			return exit.Usagef("%s: %w", file.Name, err)
+	if err := opts.Check(); err != nil {
+		return err
+	}
+	opts.Layout, opts.MaxRowBytes = opts.layout(), cmp.Or(opts.MaxRowBytes, maxRowBytes)
+	if opts.LeftOut == nil {
+		opts.LeftOut = Tally{}
+	}
+	s := &shared{Options: opts, media: mediaStore{opts.AddMedia, map[string]bool{}}, warned: map[string]bool{}}
+	named := func(name string) int {
+		return slices.IndexFunc(files, func(f File) bool { return stem(f.Name) == name })
+	}
+	if q, p := named("queries"), named("passages"); q >= 0 && p >= 0 && (s.Layout == "" || s.Layout == "rankings") {
+		for i, file := range files {
+			if i != q && i != p {
+				s.warn(file.Name, file.Name+" is not used: queries and passages make up the dataset")
+			}
 		}
-		err = Read(r, file.Name, opts, each)
-		r.Close()
-		if err != nil {
+		return s.readRankings(files[q], files[p], each)
+	}
+	for _, file := range files {
+		if err := s.read(file, each); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *shared) read(file File, each func(Row) error) error {
+	r := &reader{shared: s, File: file, each: each}
+	err := r.decode()
+	if p, ok := errors.AsType[passed](err); ok {
+		return p.error
+	}
+	if l, ok := errors.AsType[located](err); ok {
+		return l.error
+	}
+	if err != nil {
+		return exit.Usagef("%s: %w", file.Name, err)
+	}
+	if !r.found {
+		return exit.Hint(exit.Usagef("%s has no rows", file.Name), "add a prompt to it; in JSONL, %s", oneObjectPerLine)
+	}
+	return nil
+}
+
+func (r *reader) decode() error {
+	content, err := r.Open()
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	if table, ok := content.(Table); ok {
+		r.inTable = true
+		return table.Objects(func(object []byte) error {
+			r.line++
+			return r.object(object)
+		})
+	}
+	raw := bufio.NewReaderSize(content, 64<<10)
+	if kind := Packing(raw); kind != "" {
+		return PackedError{kind}
+	}
+	text := bufio.NewReaderSize(textfile.NewLineReader(raw), 64<<10)
+	switch format := cmp.Or(r.Format, formatOf(r.Name)); {
+	case format == "parquet":
+		return exit.Hint(errors.New("it is not a Parquet file"), "if it is a Git LFS pointer, run 'git lfs pull'")
+	case format == "csv" || format == "tsv":
+		return r.readCSV(text, format)
+	case format == "text" && (r.Format != "" || !startsLikeJSON(text)):
+		return r.readText(text)
+	default:
+		return r.readJSON(text, format)
+	}
+}
+
+func (r *reader) place() string {
+	if r.inTable {
+		return fmt.Sprintf("%s: row %d", r.Name, r.line)
+	}
+	return fmt.Sprintf("%s:%d", r.Name, r.line)
+}
+
+// locate names the current row in err.
+func (r *reader) locate(err error) error {
+	if _, ok := errors.AsType[passed](err); ok || err == nil {
+		return err
+	}
+	return located{exit.Usagef("%s: %w", r.place(), err)}
+}
+
+func (r *reader) tooLong() error {
+	return r.locate(exit.Hint(fmt.Errorf("the row is longer than the limit of %d bytes", r.MaxRowBytes), "look there for a quote or a bracket that never closes"))
+}
+
+func (r *reader) object(data []byte) error {
+	members, err := parseObject(data)
+	if err != nil {
+		return r.locate(err)
+	}
+	return r.record(members)
+}
+
+// record passes on the rows that one object or one row of a table stands for.
+func (r *reader) record(members []member) error {
+	r.found = true
+	rows, err := r.rows(members)
+	if err != nil {
+		return r.locate(err)
+	}
+	for _, row := range rows {
+		if err := cmp.Or(r.media.resolve(row.Images, "image", r.Media), r.media.resolve(row.Audios, "audio", r.Media)); err != nil {
+			return r.locate(err)
+		}
+		if err := r.each(row); err != nil {
+			return passed{err}
+		}
+	}
+	return nil
+}
+
+func (s *shared) warn(topic, message string) {
+	if s.Warn != nil && !s.warned[topic] && len(s.warned) < maxWarnings {
+		s.warned[topic] = true
+		s.Warn(message)
+	}
+}
+
+func (r *reader) unused(key string) {
+	if !r.warned[key] && len(r.warned) < maxWarnings {
+		r.warn(key, fmt.Sprintf("%s: the key %.60q is not used, here or in later rows", r.place(), key))
+	}
 }
