@@ -1,8 +1,6 @@
 package dataset
 
 import (
-	"bufio"
-	"bytes"
 	"io"
 	"io/fs"
 	"path"
@@ -26,27 +24,6 @@ type File struct {
 type Table interface {
 	// Objects calls each with every row, as a JSON object.
 	Objects(each func(object []byte) error) error
-}
-
-// Packing names the binary form that r starts with: gz, zst, xz, bz2, zip, tar
-// or parquet. For any other it returns "". It waits for four bytes at most.
-func Packing(r *bufio.Reader) string {
-	_, _ = r.Peek(4) // an error comes back on the next read
-	head, _ := r.Peek(r.Buffered())
-	for kind, magic := range map[string]string{
-		"gz": "\x1f\x8b", "zst": "\x28\xb5\x2f\xfd", "xz": "\xfd7zXZ", "zip": "PK\x03\x04", "parquet": "PAR1\x15",
-	} {
-		if bytes.HasPrefix(head, []byte(magic)) {
-			return kind
-		}
-	}
-	switch {
-	case len(head) > 10 && string(head[:3]) == "BZh" && string(head[4:10]) == "1AY&SY":
-		return "bz2"
-	case len(head) > 265 && string(head[257:262]) == "ustar" && bytes.IndexByte(head[:265], 0) >= 0:
-		return "tar"
-	}
-	return ""
 }
 
 // Unpacked returns a file's name without a compressor's extension.

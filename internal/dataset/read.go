@@ -18,16 +18,6 @@ const maxRowBytes = 64 << 20
 // maxWarnings bounds the memory and the noise of a file whose keys all differ.
 const maxWarnings = 20
 
-// PackedError refuses a file that only `bundle` can open.
-type PackedError struct{ Kind string }
-
-func (e PackedError) Error() string {
-	if e.Kind == "parquet" {
-		return "it is a Parquet file"
-	}
-	return "it is archived or compressed (" + e.Kind + ")"
-}
-
 // passed marks an error of the caller's, which comes back unchanged.
 type passed struct{ error }
 
@@ -121,8 +111,8 @@ func (r *reader) decode() error {
 		})
 	}
 	raw := bufio.NewReaderSize(content, 64<<10)
-	if kind := Packing(raw); kind != "" {
-		return PackedError{kind}
+	if kind := textfile.Packing(raw); kind != "" {
+		return textfile.PackedError{Kind: kind}
 	}
 	text := bufio.NewReaderSize(textfile.NewLineReader(raw), 64<<10)
 	switch format := cmp.Or(r.Format, formatOf(r.Name)); {

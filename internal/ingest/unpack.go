@@ -19,6 +19,7 @@ import (
 
 	"airgauge/internal/dataset"
 	"airgauge/internal/exit"
+	"airgauge/internal/textfile"
 )
 
 // Limits on what an input may unpack to. Text shrinks about fivefold.
@@ -33,7 +34,7 @@ const (
 type stream struct {
 	*bufio.Reader
 	closers
-	// kind is what the content is, as dataset.Packing names it.
+	// kind is what the content is, as textfile.Packing names it.
 	kind string
 	// whole is set if the content can be read out of order where it lies.
 	whole *io.SectionReader
@@ -49,7 +50,7 @@ func openStream(ctx context.Context, f fs.File, budget int64) (*stream, error) {
 			s.whole, s.budget = io.NewSectionReader(at, 0, info.Size()), budget+maxRatio*info.Size()
 		}
 	}
-	s.kind = dataset.Packing(s.Reader)
+	s.kind = textfile.Packing(s.Reader)
 	codec := map[string]archives.Decompressor{
 		"gz": archives.Gz{}, "bz2": archives.Bz2{}, "xz": archives.Xz{},
 		"zst": archives.Zstd{DecoderOptions: []zstd.DOption{zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderConcurrency(1)}},
@@ -65,7 +66,7 @@ func openStream(ctx context.Context, f fs.File, budget int64) (*stream, error) {
 	s.add(r.Close)
 	s.Reader, s.whole = bufio.NewReaderSize(&capped{r, new(s.budget)}, 64<<10), nil
 	_, _ = s.Peek(512) // fills the buffer; an error comes back on the next read
-	s.kind = dataset.Packing(s.Reader)
+	s.kind = textfile.Packing(s.Reader)
 	return s, nil
 }
 

@@ -20,22 +20,15 @@ const nulMarker = "\ufdd0\ufdef\ufdd7"
 
 // readConfig returns tokenizer.json without its closing brace, ready for plain.
 func readConfig(dir fs.FS) ([]byte, error) {
-	f, err := dir.Open(File)
+	data, err := readFile(dir, File)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	var buf bytes.Buffer
-	if info, err := f.Stat(); err == nil {
-		buf.Grow(int(min(info.Size(), maxConfigBytes)) + 2*bytes.MinRead)
+	// Nearly every file is plain UTF-8, and is spared a second copy.
+	if len(data) > 1 && (data[0] != '{' || data[1] == 0) {
+		data, _ = io.ReadAll(textfile.NewReader(bytes.NewReader(data))) // memory cannot fail
 	}
-	if _, err := buf.ReadFrom(io.LimitReader(textfile.NewReader(f), maxConfigBytes+1)); err != nil {
-		return nil, err
-	}
-	if buf.Len() > maxConfigBytes {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", File, maxConfigBytes>>20)
-	}
-	config, closed := bytes.CutSuffix(bytes.TrimSpace(buf.Bytes()), []byte("}"))
+	config, closed := bytes.CutSuffix(bytes.TrimSpace(data), []byte("}"))
 	switch {
 	case bytes.HasPrefix(config, []byte("version https://git-lfs")):
 		return nil, fmt.Errorf("%s is a Git LFS pointer, not the file itself: run 'git lfs pull' where it came from", File)

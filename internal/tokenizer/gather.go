@@ -1,12 +1,15 @@
 package tokenizer
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -79,14 +82,31 @@ func Gather(dir fs.FS, pattern string) (Folder, error) {
 		}
 	}
 	if lone {
-		return Single(names[0], f[names[0]], pattern)
+		return single(names[0], f[names[0]], pattern)
 	}
 	return f, f.normalise(pattern)
 }
 
-// Single is Gather for the content of one file.
-func Single(name string, data []byte, pattern string) (Folder, error) {
-	if name != vocabFile && name != "tekken.json" && (path.Ext(name) == ".json" || bytes.Contains(data[:min(len(data), 8)], []byte("{"))) {
+// GatherPath is Gather for a local folder or file.
+func GatherPath(name string) (Folder, error) {
+	if info, err := os.Stat(name); err == nil && info.IsDir() {
+		return Gather(os.DirFS(name), "")
+	}
+	data, err := readFile(os.DirFS(filepath.Dir(name)), filepath.Base(name))
+	if err != nil {
+		return nil, err
+	}
+	return single(filepath.Base(name), data, "")
+}
+
+func single(name string, data []byte, pattern string) (Folder, error) {
+	if kind := textfile.Packing(bufio.NewReader(bytes.NewReader(data))); kind != "" {
+		return nil, textfile.PackedError{Kind: kind}
+	}
+	if name == vocabFile || name == mergesFile {
+		return nil, exit.Hint(fmt.Errorf("%s is only half of a tokenizer", name), "name the folder that holds %s and %s", vocabFile, mergesFile)
+	}
+	if name != "tekken.json" && (path.Ext(name) == ".json" || bytes.Contains(data[:min(len(data), 8)], []byte("{"))) {
 		name = File
 	}
 	f := Folder{name: data}

@@ -18,6 +18,9 @@ const (
 	Cohere = "cohere-tokenizer.json"
 )
 
+// Llama3Pattern is the split pattern of Llama 3's tiktoken file.
+const Llama3Pattern = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
+
 // Dir returns the module's folder of tokenizers.
 func Dir(t testing.TB) string {
 	t.Helper()
