@@ -1,8 +1,42 @@
 package report
 
-import "airgauge/internal/result"
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
 
-// Write puts every file that derives from a summary into its folder.
+	"airgauge/internal/genaiexport"
+	"airgauge/internal/result"
+)
+
+// Write puts every file that derives from a summary into its folder. One that
+// cannot be written does not cost the others.
 func Write(folder result.Folder, s *result.Summary) error {
-	return folder.WriteJSON(result.SummaryFile, s)
+	return errors.Join(folder.WriteJSON(result.SummaryFile, s), writeExports(folder, s))
+}
+
+// writeExports gives each of several levels a folder, as genai-perf does.
+func writeExports(folder result.Folder, s *result.Summary) error {
+	logs, err := folder.Levels()
+	if err != nil {
+		return err
+	}
+	for i := range s.Levels {
+		export := genaiexport.Export{Summary: s, Level: &s.Levels[i], Source: folder, Log: result.LevelLog{Plan: s.Plan}}
+		if at := slices.IndexFunc(logs, func(l result.LevelLog) bool { return l.Index == export.Level.Index }); at >= 0 {
+			export.Log = logs[at]
+		}
+		into := folder
+		if len(s.Levels) > 1 {
+			into = result.Folder(folder.Path(fmt.Sprintf("level%d-%s", export.Level.Index, genaiexport.LoadName(export.Level.Load))))
+			if err := os.MkdirAll(string(into), 0o777); err != nil {
+				return err
+			}
+		}
+		if err := export.Write(into, genaiexport.DefaultFile); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -23,23 +23,30 @@ func Text(w io.Writer, s *result.Summary) error {
 	for i := range s.Levels {
 		writeLevel(&b, s, &s.Levels[i])
 	}
+	if w := &s.Plan.Workload; w.Synthetic() && w.Salt != "" {
+		fmt.Fprintf(&b, "Prompts: seed %d, salt %s (--cache-salt repeats them)\n", w.Seed, Printable(w.Salt))
+	}
 	if s.Simulated {
 		b.WriteString("These figures come from the simulator, not from a model.\n")
 	}
 	fmt.Fprintf(&b, "Verdict: %s\n", s.Verdict.Status)
 	for _, reason := range s.Verdict.Reasons {
-		fmt.Fprintf(&b, "  %s: %s\n", reason.Code, Printable(reason.Message))
+		where := ""
+		if i := slices.IndexFunc(s.Levels, func(l result.Level) bool { return l.Index == reason.Level }); i >= 0 && len(s.Levels) > 1 {
+			where = fmt.Sprintf(" (level %d, %s)", reason.Level, LoadName(s.Levels[i].Load))
+		}
+		fmt.Fprintf(&b, "  %s%s: %s\n", reason.Code, where, Printable(reason.Message))
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
 }
 
 func writeLevel(b *strings.Builder, s *result.Summary, level *result.Level) {
-	fmt.Fprintf(b, "%s, %s, %s\n", Printable(strings.Join(s.Plan.Endpoint.Models, " + ")), s.Plan.Endpoint.Type, LoadName(level.Load))
+	fmt.Fprintf(b, "%s, %s, %s\n", Printable(strings.Join(s.Plan.Endpoint.Models, " + ")), Printable(s.Plan.Endpoint.Type), LoadName(level.Load))
 	stats := []string{"avg", "min", "p50", "p90", "p99", "max"}
 	t := newTable(append([]string{"Metric"}, stats...))
 	row := func(label string, m *result.Metric) {
-		cells := table.Row{label}
+		cells := table.Row{Printable(label)}
 		for _, stat := range stats {
 			cell := ""
 			if value, ok := m.Stat(stat); ok {
@@ -70,14 +77,20 @@ func writeLevel(b *strings.Builder, s *result.Summary, level *result.Level) {
 	if t.Length() > 0 {
 		b.WriteString(t.Render() + "\n")
 	}
+	if s.Plan.Limits.Slice != 0 && len(level.Slices) > 0 {
+		b.WriteString(sliceTable(level) + "\n")
+	}
 
 	r := level.Requests
 	fmt.Fprintf(b, "Requests: %d sent, %d ok, %d failed, %d cancelled\n", r.Sent, r.OK, r.Failed, r.Cancelled)
 	for _, group := range level.Errors {
-		fmt.Fprintf(b, "  %d x %s: %s\n", group.Count, group.Cause, Printable(group.Message))
+		fmt.Fprintf(b, "  %d x %s: %s\n", group.Count, Printable(string(group.Cause)), Printable(group.Message))
 	}
 	for _, note := range Notes(level) {
 		b.WriteString("Note: " + note + "\n")
+	}
+	if len(s.Plan.Limits.Goodput) > 0 && level.Timed() > 0 && level.Metrics[result.Goodput] == nil {
+		b.WriteString("Note: goodput is unknown, as no reply had every metric that --goodput names; token times need --streaming, and latency from schedule needs a rate.\n")
 	}
 }
 
@@ -99,8 +112,14 @@ func Notes(level *result.Level) []string {
 	add(level.Requests.SkippedTurns, "%d turns were skipped, as an earlier turn of their conversation did not succeed.")
 	add(level.Counts.FromTokenizer, "the server gave no token count for %d replies, so their lengths are the client's estimate.")
 	add(level.Counts.Approximate, "%d replies held several tokens an event, so their inter-token latency is approximate; --running-usage makes it exact.")
-	if level.Client.Clock == result.ReadClock {
+	if level.Timed() < level.Requests.OK {
+		add(level.Timed(), "the latencies are of the %d requests that were sent within the measured span.")
+	}
+	switch level.Client.Clock {
+	case result.ReadClock:
 		notes = append(notes, "the kernel gave no receive times, so events were timed when they were read.")
+	case result.MixedClock:
+		notes = append(notes, "the kernel gave no receive times for some replies, so their events were timed when they were read.")
 	}
 	return notes
 }

@@ -27,6 +27,7 @@ const (
 const (
 	KernelClock = "kernel" // the kernel's receive time
 	ReadClock   = "read"   // when the read returned, for at least one event
+	MixedClock  = "mixed"  // of a level, whose records differ
 )
 
 // The sources of an output token count.

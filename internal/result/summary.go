@@ -49,6 +49,15 @@ type Level struct {
 	Software string `json:"server_software,omitempty"`
 }
 
+// Timed returns the number of requests behind the latencies. Under a stop rule
+// that reports only its last windows, that is fewer than Requests.OK.
+func (l *Level) Timed() int {
+	if m := l.Metrics[RequestLatency]; m != nil && m.Spread != nil {
+		return m.Count
+	}
+	return 0
+}
+
 // Load is what a level asked of the server. With a rate, Concurrency is a cap.
 type Load struct {
 	Concurrency int     `json:"concurrency,omitempty"`
@@ -95,7 +104,7 @@ type Client struct {
 }
 
 // Counts says where token counts came from, and how they compare with what was
-// asked. Each field but the last three counts successful requests.
+// asked. Each field but the last four counts successful requests.
 type Counts struct {
 	FromUsage     int `json:"output_from_usage"`
 	FromTokenizer int `json:"output_from_tokenizer"`
@@ -114,6 +123,8 @@ type Counts struct {
 	// AskedOutput and GotOutput are totals over requests that asked for a length.
 	AskedOutput int `json:"asked_output_tokens"`
 	GotOutput   int `json:"got_output_tokens"`
+	// OffTokens is by how much the OffLength replies missed, long and short alike.
+	OffTokens int `json:"off_length_tokens"`
 	// WorstTruncation is our count and the server's, for the prompt that fell shortest.
 	WorstTruncation *[2]int `json:"worst_truncation,omitempty"`
 }

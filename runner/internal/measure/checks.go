@@ -5,17 +5,20 @@ import (
 	"airgauge/internal/result"
 )
 
-// meetsLimits reports whether a request is good. One that lacks a metric has
-// not met its limit, unless it was too short to have a pace at all.
-func meetsLimits(r *result.Record, limits map[string]float64) bool {
-	if len(limits) == 0 {
-		return false
+// meetsLimits reports whether a request is good, and whether it had every metric
+// to judge that by. One that lacks a metric has not met its limit, unless it was
+// too short to have a pace at all.
+func meetsLimits(r *result.Record, limits map[string]float64) (good, judged bool) {
+	if len(limits) == 0 || r.Status != result.OK {
+		return false, false
 	}
-	met := 0
+	met, missed := 0, 0
 	r.Values(func(key string, value float64) {
 		limit, ok := limits[key]
 		if ok && (value == limit || (value > limit) == (key == result.TokensPerUser)) {
 			met++
+		} else if ok {
+			missed++
 		}
 	})
 	if r.Streamed && len(r.Events) == 1 && r.Output != nil && *r.Output <= 1 {
@@ -25,12 +28,12 @@ func meetsLimits(r *result.Record, limits map[string]float64) bool {
 			}
 		}
 	}
-	return met == len(limits)
+	return met == len(limits), met+missed == len(limits)
 }
 
 func checkReading(r *result.Record, c *result.Client) {
 	if c.Clock != "" && c.Clock != r.Clock {
-		c.Clock = "mixed"
+		c.Clock = result.MixedClock
 	} else {
 		c.Clock = r.Clock
 	}
@@ -74,7 +77,8 @@ func checkCounts(r *result.Record, p *plan.Plan, c *result.Counts) {
 		c.FromTokenizer++
 	}
 	if r.Output != nil {
-		if n := len(r.Events); n > 1 && r.EventTokens == nil && 2**r.Output > 3*n {
+		// A token or two with no text, such as the one that ends a reply, is usual.
+		if n := len(r.Events); n > 1 && r.EventTokens == nil && (2**r.Output > 3*n || *r.Output-n > max(2, n/20)) {
 			c.Approximate++
 		}
 		if r.AskedOutput > 0 {
@@ -82,6 +86,7 @@ func checkCounts(r *result.Record, p *plan.Plan, c *result.Counts) {
 			// With --no-ignore-eos the length is a cap, and only passing it is off.
 			if over := *r.Output - r.AskedOutput; 20*over > r.AskedOutput || -20*over > r.AskedOutput && !p.Endpoint.NoIgnoreEOS {
 				c.OffLength++
+				c.OffTokens += max(over, -over)
 			}
 		}
 	}

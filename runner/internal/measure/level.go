@@ -24,6 +24,7 @@ type tally struct {
 	cached, asked int // prompt tokens of the requests that report a cached count
 	timed         int
 	endLags       float64
+	judged        bool // some request had every metric that the goodput limits name
 }
 
 // Level sums up one level.
@@ -57,7 +58,8 @@ func (t *tally) add(r *result.Record) {
 	}
 	// Within a window, whatever the server delivered counts towards throughput,
 	// whenever it was sent. Only requests sent within it give latencies.
-	good := r.Status == result.OK && meetsLimits(r, t.log.Plan.Limits.Goodput)
+	good, judged := meetsLimits(r, t.log.Plan.Limits.Goodput)
+	t.judged = t.judged || judged
 	t.timeline.addWork(r, good)
 	if r.Phase != result.Measure || window != nil && !window.Holds(r.T0) {
 		return
@@ -149,6 +151,7 @@ func (t *tally) finish() {
 	level.Slices = []result.Slice{}
 	if span := cmp.Or(t.log.Window, &t.span); span.End > span.Start {
 		level.Span = span
-		t.timeline.finish(level, len(t.log.Plan.Limits.Goodput) > 0)
+		// Limits on a metric that no reply has leave goodput unknown, not zero.
+		t.timeline.finish(level, t.judged || len(t.log.Plan.Limits.Goodput) > 0 && level.Requests.OK == 0)
 	}
 }

@@ -12,6 +12,7 @@ import (
 // maxSlices bounds the timeline whatever the step, and whatever a record claims.
 const maxSlices = 100_000
 
+// maxLoose bounds timeline.loose.
 const maxLoose = 100_000
 
 // work is what the server delivered in some stretch of time.
@@ -62,6 +63,20 @@ func pickStep(length time.Duration) time.Duration {
 
 func (t *timeline) index(at int64) int { return int(min(max(0, (at-t.origin)/t.step), maxSlices-1)) }
 
+// bounds returns slice i's stretch. The last one possible takes all that is left.
+func (t *timeline) bounds(i int) result.Interval {
+	from := t.origin + int64(i)*t.step
+	if i == maxSlices-1 {
+		return result.Interval{Start: from, End: math.MaxInt64}
+	}
+	return result.Interval{Start: from, End: from + t.step}
+}
+
+func overlap(a, b result.Interval) result.Interval {
+	start := max(a.Start, b.Start)
+	return result.Interval{Start: start, End: max(start, min(a.End, b.End))}
+}
+
 func (t *timeline) slice(i int) *slice {
 	for len(t.slices) <= i {
 		t.slices = append(t.slices, slice{values: map[string][]float64{}})
@@ -76,9 +91,10 @@ func (t *timeline) addValue(at int64, key string, value float64) {
 
 // add counts work that came at one moment, if that is within the window.
 func (t *timeline) add(at int64, w work) {
-	if t.window != nil && !t.window.Holds(at) {
+	if t.window != nil && (at <= t.window.Start || at > t.window.End) {
 		return
 	}
+	at-- // what comes on an edge was made in the stretch before it
 	second := (at - t.origin) / int64(time.Second)
 	if t.seconds[second] == nil {
 		t.seconds[second] = &work{}
@@ -114,8 +130,7 @@ func (t *timeline) addWork(r *result.Record, good bool) {
 		t.loose = append(t.loose[max(0, len(t.loose)-maxLoose):], result.Interval{Start: start, End: end})
 	}
 	for i := t.index(start); start < end && i <= t.index(end); i++ {
-		from := t.origin + int64(i)*t.step
-		busy := result.Interval{Start: max(start, from), End: min(end, from+t.step)}.Seconds()
+		busy := overlap(result.Interval{Start: start, End: end}, t.bounds(i)).Seconds()
 		t.slice(i).busy += busy
 		t.total.busy += busy
 	}
@@ -157,7 +172,8 @@ func (t *timeline) finish(level *result.Level, hasLimits bool) {
 	level.Metrics.Set(result.Duration, span.Seconds())
 
 	requests, tokens := stats.Tally{}, stats.Tally{}
-	for second := range min((span.End-t.origin)/int64(time.Second), 100*maxSlices) { // whole seconds only
+	first := max(0, span.Start-t.origin) / int64(time.Second)
+	for second := first; second < min((span.End-t.origin)/int64(time.Second), first+100*maxSlices); second++ { // whole seconds only
 		w := cmp.Or(t.seconds[second], &work{})
 		requests[float64(w.ok)]++
 		if t.counted {
@@ -168,8 +184,8 @@ func (t *timeline) finish(level *result.Level, hasLimits bool) {
 	level.Metrics.SetDistribution(result.TokensEachSecond, tokens.Describe())
 
 	for i := range t.index(span.End-1) + 1 {
-		s, from := t.slice(i), t.origin+int64(i)*t.step
-		out := result.Slice{Interval: result.Interval{Start: from, End: min(from+t.step, span.End)}, OK: s.ok, Failed: s.failed, Metrics: result.Metrics{}}
+		s := t.slice(i)
+		out := result.Slice{Interval: overlap(t.bounds(i), span), OK: s.ok, Failed: s.failed, Metrics: result.Metrics{}}
 		if out.End <= out.Start {
 			continue
 		}
@@ -185,7 +201,7 @@ func (t *timeline) finish(level *result.Level, hasLimits bool) {
 // that lies beyond end.
 func (t *timeline) busyAfter(end int64) (seconds float64) {
 	last := t.index(end - 1)
-	sliceEnd := t.origin + int64(last+1)*t.step
+	sliceEnd := t.bounds(last).End
 	for _, r := range t.loose {
 		r.Start = max(r.Start, end)
 		seconds += max(0, r.Seconds())
@@ -197,7 +213,7 @@ func (t *timeline) busyAfter(end int64) (seconds float64) {
 
 func (t *timeline) setRates(m result.Metrics, w work, seconds float64, hasLimits bool) {
 	m.Set(result.RequestThroughput, float64(w.ok)/seconds)
-	m.Set(result.Concurrency, w.busy/seconds)
+	m.Set(result.Concurrency, max(0, w.busy)/seconds)
 	if t.counted {
 		m.Set(result.TokenThroughput, w.tokens/seconds)
 	}

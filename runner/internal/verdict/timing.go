@@ -29,8 +29,8 @@ func (f *findings) timing() {
 	if load := &f.plan.Load; lag != nil && load.Rate > 0 && load.Slots() > 0 && f.Span != nil && lag.Max/1e3 > max(0.1*f.Span.Seconds(), 5/load.Rate) {
 		f.add(result.Suspect, "rate_not_held", "The cap of %d in flight held requests back by up to %.0f ms, so the server did not get %g requests a second. Quote latency from schedule, or raise --concurrency.", load.Slots(), lag.Max, load.Rate)
 	}
-	if 2*c.Lumps > f.Requests.OK {
-		f.add(result.Suspect, "replies_in_one_lump", "%d of %d replies came in a lump, not token by token, so token times mean little. Turn off buffering in any proxy, or go to the server directly.", c.Lumps, f.Requests.OK)
+	if 2*c.Lumps > f.Timed() {
+		f.add(result.Suspect, "replies_in_one_lump", "%d of %d replies came in a lump, not token by token, so token times mean little. Turn off buffering in any proxy, or go to the server directly.", c.Lumps, f.Timed())
 	}
 }
 
@@ -38,6 +38,6 @@ func (f *findings) timing() {
 // noticeable share of the time, and for long enough to be no accident.
 func (f *findings) lostSlotTime() bool {
 	latency, ok := f.Metrics[result.RequestLatency].Stat("avg")
-	eachSlot := f.Client.Unseen * float64(f.Requests.OK) / float64(max(1, f.plan.Load.Slots()))
+	eachSlot := f.Client.Unseen * float64(f.Timed()) / float64(max(1, f.plan.Load.Slots()))
 	return ok && !f.plan.Load.Scheduled() && f.Client.Unseen > maxLateShare*latency && eachSlot > maxStallMS
 }

@@ -97,7 +97,7 @@ func (f *findings) window() {
 		f.add(result.Suspect, "window_too_short", "No request ended within the measured span, so its rates say little. Measure for several times as long as a request takes.")
 	}
 	switch {
-	case f.Client.Silence > max(3*slowest, 1000):
+	case f.Client.Silence > max(3*slowest, 1000) && f.Ending != result.ServerLost:
 		f.add(result.Invalid, "server_lost", "The server had sent nothing for %.1f s when the run ended, with requests waiting. Look at its log; it may have hung.", f.Client.Silence/1e3)
 	// Leaving out the slowest requests would flatter every latency.
 	case f.Ending == result.Completed && f.plan.Load.CancelPercent == 0 && 100*r.Cancelled > r.Sent:
@@ -110,21 +110,21 @@ func (f *findings) lengths() {
 	switch worst := c.WorstTruncation; {
 	case c.Truncated > 0:
 		f.add(result.Invalid, "prompt_truncated", "The server probably cut %d prompts short: of %d tokens sent, it counted %d. Raise its context length, or shorten the prompts.", c.Truncated, worst[0], worst[1])
-	case 20*c.ShortInput > f.Requests.OK:
+	case 20*c.ShortInput > f.Timed():
 		f.add(result.Suspect, "input_length", "The server counted fewer tokens than we did in %d prompts, at worst %d for our %d. Check that the tokenizer is the model's, and that prompts fit its context.", c.ShortInput, worst[1], worst[0])
 	}
-	if miss := max(c.GotOutput-c.AskedOutput, c.AskedOutput-c.GotOutput); c.OffLength > 0 && 20*miss > c.AskedOutput {
+	if 20*c.OffTokens > c.AskedOutput {
 		advice := "The server does not obey ignore_eos or ran out of context; try --extra-inputs min_tokens:N, or accept natural lengths with --no-ignore-eos."
-		if c.GotOutput > c.AskedOutput {
+		if c.GotOutput > c.AskedOutput || f.plan.Endpoint.NoIgnoreEOS {
 			advice = "The server ignores the length field; try the other --length-field."
 		}
 		f.add(result.Suspect, "output_length", "Replies held %d tokens in all where %d were asked for, and %d were more than 5%% off. %s", c.GotOutput, c.AskedOutput, c.OffLength, advice)
 	}
-	if 20*c.UnplannedHits > f.Requests.OK {
+	if 20*c.UnplannedHits > f.Timed() {
 		advice := "Use rows that it has not seen, or clear its cache."
 		if f.plan.Workload.Synthetic() {
 			advice = "Leave out --cache-salt, or clear its cache."
 		}
-		f.add(result.Suspect, "unplanned_cache_hits", "The server had %d of %d prompts in its prefix cache, which makes first tokens look early. %s", c.UnplannedHits, f.Requests.OK, advice)
+		f.add(result.Suspect, "unplanned_cache_hits", "The server had %d of %d prompts in its prefix cache, which makes first tokens look early. %s", c.UnplannedHits, f.Timed(), advice)
 	}
 }

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"airgauge/internal/fence"
+	"airgauge/internal/report"
+	"airgauge/internal/result"
+	"airgauge/runner"
+)
+
+func newReportCommand() *cobra.Command {
+	var o output
+	cmd := &cobra.Command{
+		Use:   "report DIR",
+		Short: "Rebuild a run's summary and exports from its records",
+		Long: `Work out a run's result again from its folder alone, even if the run was killed,
+print it, and replace the files that derive from it. DIR is the run's folder, or
+an --artifact-dir that holds one run. The exit code follows the verdict.`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			f, err := fence.Raise(cmd.Context(), nil)
+			if err != nil {
+				return err
+			}
+			defer f.Close()
+			folder, err := result.Find(args[0])
+			if err != nil {
+				return err
+			}
+			summary, err := runner.Summarize(folder)
+			if err != nil {
+				return err
+			}
+			if err = report.Write(folder, summary); err == nil {
+				fmt.Fprintf(cmd.ErrOrStderr(), "results: %s\n", folder)
+			}
+			return errors.Join(err, o.print(cmd, summary))
+		},
+	}
+	o.bind(cmd)
+	return cmd
+}
