@@ -116,7 +116,10 @@ func (f *findings) lengths() {
 	if 20*c.OffTokens > c.AskedOutput {
 		advice := "The server does not obey ignore_eos or ran out of context; try --extra-inputs min_tokens:N, or accept natural lengths with --no-ignore-eos."
 		if c.GotOutput > c.AskedOutput || f.plan.Endpoint.NoIgnoreEOS {
-			advice = "The server ignores the length field; try the other --length-field."
+			advice = "The server ignores the length field; give the one that it obeys with --extra-inputs."
+			if f.plan.Endpoint.Type == plan.Chat {
+				advice = "The server ignores the length field; try the other --length-field."
+			}
 		}
 		f.add(result.Suspect, "output_length", "Replies held %d tokens in all where %d were asked for, and %d were more than 5%% off. %s", c.GotOutput, c.AskedOutput, c.OffLength, advice)
 	}
