@@ -9,6 +9,7 @@ import (
 	"airgauge/internal/exit"
 	"airgauge/internal/launch"
 	"airgauge/internal/plan"
+	"airgauge/internal/result"
 	"airgauge/internal/textfile"
 	"airgauge/internal/yamlfile"
 )
