@@ -67,7 +67,8 @@ def rates(log: Json, records: list[Json], start: int, end: int) -> Figures:
     origin = start if "window" in log else log["start_ns"]
     start, end = start - origin, end - origin
     limits = log["plan"]["limits"]["goodput"]
-    ends, good, times, tokens, busy = [], [], [], [], 0
+    tokens: list[float] = []
+    ends, good, times, busy = [], [], [], 0
     for r in records:
         t0, events, ok = r["t0_ns"] - origin, r["events_ns"], r["status"] == "ok"
         busy += max(0, min(end, t0 + (events[-1] if ok else r["end_ns"])) - max(start, t0))
