@@ -120,8 +120,11 @@ func (r *reader) readCSV(text *bufio.Reader, format string) error {
 			return nil
 		case err != nil:
 			return err
-		case width(cells) == 0 || slices.Equal(cells, h.names): // joined files repeat the header
+		case width(cells) == 0 || width(cells) > 1 && slices.Equal(cells, h.names): // joined files repeat the header
 			continue
+		}
+		if slices.Contains([]string{"total", "totals", "sum", "grand_total"}, fold(cells[0])) {
+			r.warn("total row", r.place()+": this looks like a row of totals, but is taken as a prompt")
 		}
 		members, err := h.members(cells)
 		if err != nil {
@@ -152,7 +155,7 @@ func (h header) members(cells []string) ([]member, error) {
 		if m.name != "" && find(members, m.name) >= 0 {
 			return nil, exit.Hint(fmt.Errorf("the column %.60q appears twice", m.key), "keep one of them")
 		}
-		if !blank(cell) || slices.Contains([]string{"text", "question", "article"}, m.name) {
+		if !blank(cell) || slices.Contains([]string{"text", "text_input", "prompt", "question", "article"}, m.name) {
 			members = append(members, m)
 		}
 	}

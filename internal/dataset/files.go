@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -18,6 +19,18 @@ type File struct {
 	Open func() (io.ReadCloser, error)
 	// Media opens a path that a row points to. If nil, such rows are refused.
 	Media func(ref string) (fs.File, error)
+}
+
+// Names lists files for a message, so that users see which were taken.
+func Names(files []File) string {
+	var names []string
+	for _, file := range files[:min(len(files), 5)] {
+		names = append(names, fmt.Sprintf("%q", file.Name))
+	}
+	if more := len(files) - len(names); more > 0 {
+		names = append(names, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(names, ", ")
 }
 
 // Table is content that the caller has decoded, such as Parquet.

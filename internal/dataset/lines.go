@@ -31,7 +31,7 @@ func (r *reader) lines(text io.Reader, each func(line []byte) error) error {
 	return lines.Err()
 }
 
-// readText takes each line as one prompt.
+// readText takes each line as one prompt, less the unseen spaces at its end.
 func (r *reader) readText(text io.Reader) error {
 	if r.Column != "" || r.SystemColumn != "" {
 		return exit.Hint(errors.New("a text file has no columns"), "leave the column out, or name the file .csv or .tsv")
@@ -40,7 +40,7 @@ func (r *reader) readText(text io.Reader) error {
 		if err := checkText(line); err != nil {
 			return r.locate(err)
 		}
-		return r.record([]member{{key: "text", name: "text", value: line, cell: true}})
+		return r.record([]member{{key: "text", name: "text", value: bytes.TrimRight(line, " \t"), cell: true}})
 	})
 }
 

@@ -112,7 +112,7 @@ func (r *reader) decode() error {
 	}
 	raw := bufio.NewReaderSize(content, 64<<10)
 	if kind := textfile.Packing(raw); kind != "" {
-		return textfile.PackedError{Kind: kind}
+		return exit.Hint(textfile.PackedError{Kind: kind}, "unpack or convert it first")
 	}
 	text := bufio.NewReaderSize(textfile.NewLineReader(raw), 64<<10)
 	switch format := cmp.Or(r.Format, formatOf(r.Name)); {

@@ -55,6 +55,9 @@ func (j *job) run(ctx context.Context, sources []Source) error {
 		}
 		files = append(files, found...)
 	}
+	if len(files) > 1 || len(files) == 1 && files[0].Name != sources[0].name() {
+		j.report.files = dataset.Names(files)
+	}
 	opts := j.reading()
 	opts.Warn, opts.LeftOut = j.Warn, j.report.LeftOut
 	if j.Tokenizer != nil {

@@ -25,6 +25,7 @@ type Report struct {
 	Rows, Media int
 	LeftOut     dataset.Tally
 
+	files   string // set where the user did not name the one file
 	random  *rand.Rand
 	sample  []excerpt
 	lengths []int // sorted
@@ -95,6 +96,9 @@ func (r Report) String() string {
 	b.WriteString(plural(r.Rows, "row"))
 	if r.Media > 0 {
 		b.WriteString(", " + plural(r.Media, "media file"))
+	}
+	if r.files != "" {
+		b.WriteString("\n  read from " + r.files)
 	}
 	if len(r.LeftOut) > 0 {
 		fmt.Fprintf(&b, "\n  left out: %s", r.LeftOut)

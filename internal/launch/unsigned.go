@@ -72,6 +72,9 @@ func (in *inputs) addLocalDataset(w *plan.Workload, note func(string, ...any)) e
 	if err != nil {
 		return err
 	}
+	if isFolder {
+		note("reading %s", dataset.Names(files))
+	}
 	var rows bytes.Buffer
 	if err := dataset.ReadFiles(files, opts, func(row dataset.Row) error { return dataset.Write(&rows, row) }); err != nil {
 		return adviseBundle(err, "--dataset", "mine="+path)
@@ -131,7 +134,7 @@ func localFiles(path string, seen io.Writer) (files []dataset.File, isFolder boo
 // adviseBundle names the command that opens what run cannot.
 func adviseBundle(err error, flag, source string) error {
 	if _, ok := errors.AsType[textfile.PackedError](err); ok {
-		return exit.Hint(err, "unpack or convert it, or bundle it: bundle create -o mine.tar.zst --key NAME.key %s %s", flag, source)
+		return exit.Hint(err, "bundle takes it as it is: bundle create -o mine.tar.zst --key NAME.key %s %s", flag, source)
 	}
 	return err
 }

@@ -112,7 +112,7 @@ func (f Folder) addedTokens(s settings, family string, vocab map[string]int) ([]
 	}
 	for i, content := range defaults {
 		if _, known := vocab[content]; known && named[i].Content == "" {
-			named[i] = addedToken{Content: content, LStrip: content == "<mask>"}
+			named[i] = addedToken{Content: content}
 		}
 	}
 	for _, token := range append(named, s.Additional...) {
