@@ -63,6 +63,9 @@ func (p *preflight) run(ctx context.Context) error {
 		return p.explain(ctx, err)
 	}
 	p.Software = p.quote(reply.Software)
+	if events := reply.Record.Events; len(events) > 0 {
+		p.FirstToken, p.PerToken = events[0], (reply.Record.Last()-events[0])/int64(max(1, len(events)-1))
+	}
 	if !p.plan.Endpoint.Generates() {
 		return nil
 	}

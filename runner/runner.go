@@ -39,6 +39,9 @@ type Env struct {
 	// Output returns the folder for the results. It is called once, with the
 	// plan made whole, and only when the server has been reached.
 	Output func(*Plan) (result.Folder, error)
+	// Resume, if set, is the folder of a stopped run of the same plan, whose
+	// finished levels are kept. Output must then return it.
+	Resume result.Folder
 
 	// Note, if set, is given what the user should know.
 	Note func(format string, args ...any)
@@ -58,7 +61,7 @@ type Progress struct {
 	Over bool
 }
 
-// Run measures p. If ctx ends or the server is lost, the result holds what was
+// Run measures p's one level. If ctx ends or the server is lost, the result holds what was
 // measured until then, and its verdict says so.
 func Run(ctx context.Context, p Plan, env Env) (*Result, error) {
 	s, err := Start(ctx, p, env)

@@ -1,12 +1,12 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/tls"
 	"encoding/hex"
-	"errors"
-	"fmt"
+	"os"
 	"strings"
 	"sync"
 
@@ -15,7 +15,6 @@ import (
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
 	"airgauge/internal/tokenizer"
-	"airgauge/internal/version"
 	"airgauge/runner/internal/exchange"
 	"airgauge/runner/internal/transport"
 	"airgauge/runner/internal/workload"
@@ -40,6 +39,7 @@ type Session struct {
 	// mu guards what follows, so that levels may run at the same time.
 	mu              sync.Mutex
 	folder          result.Folder
+	lock            *os.File
 	records, levels *result.Log
 	payloads        *result.Log // nil unless the plan keeps them
 	measured        map[int]result.Level
@@ -56,9 +56,14 @@ func Start(ctx context.Context, p Plan, env Env) (*Session, error) {
 	if env.Clock == (clock.Clock{}) {
 		env.Clock = clock.New()
 	}
-	if p.Workload.Salt == "" {
-		p.Workload.Salt = randomHex(8)
+	var stored result.Run
+	if env.Resume != "" {
+		var err error
+		if stored, err = env.Resume.Run(); err != nil {
+			return nil, err
+		}
 	}
+	p.Workload.Salt = cmp.Or(p.Workload.Salt, stored.Plan.Workload.Salt, randomHex(8))
 	s := &Session{
 		env: env, plan: p, id: randomHex(4), scrubber: p.Server.Scrubber(),
 		inputs: workload.Inputs{Files: env.Files, Dataset: env.Dataset}, measured: map[int]result.Level{},
@@ -73,6 +78,9 @@ func Start(ctx context.Context, p Plan, env Env) (*Session, error) {
 	}
 	if err == nil && !p.Server.NoPreflight {
 		err = s.runPreflight(ctx)
+	}
+	if err == nil && env.Resume != "" {
+		err = s.resume(env.Resume, stored)
 	}
 	if err != nil {
 		s.Close()
@@ -112,40 +120,6 @@ func (s *Session) Server() result.Server {
 	return server
 }
 
-// Folder returns the result folder; empty until a level has begun.
-func (s *Session) Folder() result.Folder {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.folder
-}
-
-// openOutput makes the folder, the first time.
-func (s *Session) openOutput() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.folder != "" {
-		return nil
-	}
-	folder, err := s.env.Output(&s.plan)
-	if err != nil {
-		return err
-	}
-	run := s.env.Provenance
-	run.Schema, run.Tool, run.Started, run.Plan = result.Schema, version.String(), s.env.Clock.Now(), s.plan
-	run.Server = s.Server()
-	if s.records, err = folder.OpenLog(result.RecordsFile); err == nil {
-		s.levels, err = folder.OpenLog(result.LevelsFile)
-	}
-	if err == nil && s.plan.Payloads {
-		s.payloads, err = folder.OpenLog(result.PayloadsFile)
-	}
-	if err = errors.Join(err, folder.WriteJSON(result.RunFile, run)); err != nil {
-		return fmt.Errorf("cannot write to the result folder: %w", err)
-	}
-	s.folder = folder
-	return nil
-}
-
 // Close frees the session. It writes nothing.
 func (s *Session) Close() {
 	if s.poller != nil {
@@ -158,6 +132,9 @@ func (s *Session) Close() {
 		if log != nil {
 			_ = log.Close() // each level synced it
 		}
+	}
+	if s.lock != nil {
+		_ = s.lock.Close()
 	}
 }
 

@@ -2,9 +2,11 @@ package runner
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"airgauge/internal/result"
+	"airgauge/internal/study"
 	"airgauge/internal/telemetry"
 	"airgauge/runner/internal/measure"
 	"airgauge/runner/internal/verdict"
@@ -59,6 +61,8 @@ func summarize(folder result.Folder, measured map[int]result.Level) (*Result, er
 	if len(logs) == 0 {
 		reasons = verdict.Reasons(&result.Level{Ending: result.Unfinished}, &run.Plan)
 	}
-	summary.Verdict = verdict.Of(reasons)
+	summary.Study = study.Conclude(&run.Plan, summary.Levels)
+	reasons = slices.DeleteFunc(reasons, func(r result.Reason) bool { return study.Excused(&summary.Study, summary.Levels, r) })
+	summary.Verdict = verdict.Of(append(reasons, study.Reasons(&run.Plan, summary.Levels)...))
 	return summary, nil
 }

@@ -29,6 +29,7 @@ Exit codes: 0 done, 1 other failure, 2 bad usage or input, 3 bundle refused,
 	root.SetUsageFunc(printUsage)
 	root.AddCommand(
 		newProfileCommand(),
+		newSearchCommand(),
 		newCheckCommand(),
 		newRehearseCommand(),
 		newReportCommand(),

@@ -44,7 +44,7 @@ func (o *measuring) open(cmd *cobra.Command) (*launch.Launch, error) {
 			return nil, err
 		}
 	}
-	command := append(strings.Fields(cmd.CommandPath()), o.flags.Args("config")...)
+	command := append(strings.Fields(cmd.CommandPath()), o.flags.Args("config", "resume")...)
 	return launch.Open(cmd.Context(), o.launch, o.plan, command, cmd.ErrOrStderr())
 }
 

@@ -8,13 +8,12 @@ import (
 
 	"airgauge/internal/exit"
 	"airgauge/internal/result"
-	"airgauge/runner"
 )
 
 func newProfileCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "profile",
-		Short: "Measure a server under one load",
+		Short: "Measure a server under one load, or a sweep of them",
 		Example: `  run --bundle llama.tar.zst
   run --bundle llama.tar.zst --trust team.pub -m MODEL -u http://host:8000 --endpoint-type chat \
       --streaming --isl 200 --osl 100 --concurrency 8 --request-count 64`,
@@ -42,7 +41,7 @@ func (o *measuring) profile(cmd *cobra.Command) (*result.Summary, error) {
 		return nil, err
 	}
 	defer l.Close()
-	_, err = l.Measure(cmd.Context(), runner.Level{Plan: l.Plan()})
+	err = l.Study(cmd.Context())
 	summary, finishErr := o.finish(cmd, l)
 	return summary, errors.Join(err, finishErr)
 }

@@ -18,6 +18,7 @@ import (
 	"airgauge/internal/progress"
 	"airgauge/internal/report"
 	"airgauge/internal/result"
+	"airgauge/internal/study"
 	"airgauge/internal/telemetry"
 	"airgauge/runner"
 )
@@ -48,6 +49,12 @@ func Open(ctx context.Context, o Options, planner Planner, command []string, std
 		}
 	}()
 	env := runner.Env{Clock: clock.New(), Note: l.Display.Note, Progress: l.Display.Update}
+	if env.Resume, err = o.resumed(); err != nil {
+		return nil, err
+	}
+	if env.Provenance.Labels, err = o.labels(); err != nil {
+		return nil, err
+	}
 	// The driver starts up while the bundle is read.
 	l.telemetry = telemetry.Start(env.Clock, env.Note)
 
@@ -63,8 +70,10 @@ func Open(ctx context.Context, o Options, planner Planner, command []string, std
 		return nil, err
 	}
 	env.Dial = l.Fence.DialFD
-	env.Output = func(p *plan.Plan) (result.Folder, error) {
-		folder, err := o.newFolder(p)
+	env.Output = func(p *plan.Plan) (folder result.Folder, err error) {
+		if folder = env.Resume; folder == "" {
+			folder, err = o.newFolder(p)
+		}
 		if err == nil {
 			l.telemetry.Store(folder, run.Host)
 		}
@@ -120,7 +129,9 @@ func (l *Launch) Close() {
 	if l.Session != nil {
 		l.Session.Close()
 	}
-	l.telemetry.Stop()
+	if l.telemetry != nil {
+		l.telemetry.Stop()
+	}
 	if l.Fence != nil {
 		_ = l.Fence.Close()
 	}
@@ -136,6 +147,9 @@ func Outcome(ctx context.Context, s *result.Summary, strict bool) error {
 		return context.Cause(ctx)
 	case v.Status == result.Invalid, v.Status == result.Suspect && strict:
 		return exit.Errorf(exit.Invalid, "the run is %s: %s", v.Status, v.Reasons[0].Message)
+	}
+	if failed := study.Failed(&s.Study); failed != "" {
+		return exit.Errorf(exit.GateFailed, "%s", failed)
 	}
 	return nil
 }

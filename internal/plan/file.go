@@ -61,7 +61,7 @@ func (f *Flags) apply(source string, data []byte, profile bool) error {
 			return exit.Usagef("%s: %s and %s are the same setting: keep one", source, keyOf[flag.Name], key)
 		}
 		keyOf[flag.Name] = key
-		if answered[flag.Name] {
+		if answered[flag.Name] || profile && slices.Contains(f.settled, flag.Name) {
 			f.overridden = append(f.overridden, flag.Name)
 		} else if err := f.setFromFile(flag, settings[key]); err != nil {
 			return exit.Usagef("%s: %s: %w", source, key, err)
@@ -104,7 +104,8 @@ func (f *Flags) names(profile bool) []string {
 // setFromFile treats a list as a repeated flag.
 func (f *Flags) setFromFile(flag *pflag.Flag, value any) error {
 	items, isList := value.([]any)
-	if _, repeats := flag.Value.(pflag.SliceValue); isList && !repeats {
+	_, sweeps := flag.Value.(*listValue)
+	if _, repeats := flag.Value.(pflag.SliceValue); isList && !repeats && !sweeps {
 		return errors.New("it takes one value, not a list")
 	} else if !isList {
 		items = []any{value}

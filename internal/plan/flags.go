@@ -26,6 +26,8 @@ type Flags struct {
 	// rivals are sets of flags that answer one question, such as when to stop.
 	// A file may not add to a set that something stronger has answered.
 	rivals [][]string
+	// settled are flags that no profile may add, as the command decides them.
+	settled []string
 	// overridden are the flags that a file set in vain.
 	overridden []string
 	// after runs once all flags are set, in order.
@@ -48,6 +50,7 @@ func NewFlags(set *pflag.FlagSet) *Flags {
 	f.section("Workload", true, f.plan.Workload.bind)
 	f.section("Load", true, f.plan.Load.bind)
 	f.section("Limits", true, f.plan.Limits.bind)
+	f.section("Study", true, f.plan.Study.bind)
 	return f
 }
 

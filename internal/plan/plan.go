@@ -10,13 +10,14 @@ import (
 	"airgauge/internal/exit"
 )
 
-// Plan is one level of load on one server. Its JSON form holds no secret.
+// Plan is a level of load on one server, or with a Study, several. Its JSON form holds no secret.
 type Plan struct {
 	Server   Server   `json:"server"`
 	Endpoint Endpoint `json:"endpoint"`
 	Workload Workload `json:"workload"`
 	Load     Load     `json:"load"`
 	Limits   Limits   `json:"limits"`
+	Study    Study    `json:"study,omitzero"`
 	// Payloads keeps each request's body and each reply's text.
 	Payloads bool `json:"payloads,omitempty"`
 }
@@ -34,8 +35,11 @@ func Default() Plan {
 
 // Validate returns a usage error for a plan that cannot run.
 func (p *Plan) Validate() error {
-	return exit.With(exit.Usage, errors.Join(
-		p.Server.validate(), p.Endpoint.validate(), p.Workload.validate(), p.Load.validate(), p.Limits.validate()))
+	err := errors.Join(p.Server.validate(), p.Endpoint.validate(), p.Workload.validate(), p.Load.validate(), p.Limits.validate())
+	if err == nil {
+		err = p.validateStudy()
+	}
+	return exit.With(exit.Usage, err)
 }
 
 // within checks a flag's value against inclusive bounds.

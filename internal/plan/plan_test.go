@@ -26,7 +26,15 @@ func build(args, profile string) (Plan, *Flags, error) {
 func TestMistakesAreNamed(t *testing.T) {
 	for _, c := range []struct{ args, profile, want string }{
 		{"--concurrency 0", "", "more than zero"},
-		{"--request-rate NaN", "", "--request-rate is NaN"},
+		{"--request-rate NaN", "", "give a number"},
+		{"--concurrency 0,4", "", "zero or less"},
+		{"--concurrency 1.5", "", "whole numbers"},
+		{"--concurrency 8:2", "", "rising from above zero"},
+		{"--concurrency 1:200:1 --isl 1:200:1", "", "more than 10000 levels"},
+		{"--fail-if ttft:p98>1", "", "no stored statistic"},
+		{"--fail-if throughput:p99<1", "", "one figure"},
+		{"--fail-if throughput<1ms", "", "the unit"},
+		{"--fail-if ttft>1 --endpoint-type chat", "", "needs --streaming"},
 		{"--isl 0", "", "--isl is 0"},
 		{"--arrival-pattern poisson", "", "needs --request-rate"},
 		{"--request-rate 1 --arrival-smoothness 2", "", "needs --arrival-pattern gamma"},

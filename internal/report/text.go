@@ -15,14 +15,20 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"airgauge/internal/result"
+	"airgauge/internal/study"
 )
 
 // Text writes the result for a terminal or a log.
 func Text(w io.Writer, s *result.Summary) error {
 	var b strings.Builder
-	for i := range s.Levels {
-		writeLevel(&b, s, &s.Levels[i])
+	if p := &s.Plan.Study; len(s.Levels) > 1 && (len(p.Axes) > 0 || p.Repeats > 1 || p.Search != nil) {
+		writeStudy(&b, s)
+	} else {
+		for i := range s.Levels {
+			writeLevel(&b, s, &s.Levels[i])
+		}
 	}
+	writeGates(&b, &s.Study)
 	if w := &s.Plan.Workload; w.Synthetic() && w.Salt != "" {
 		fmt.Fprintf(&b, "Prompts: seed %d, salt %s (--cache-salt repeats them)\n", w.Seed, Printable(w.Salt))
 	}
@@ -33,7 +39,7 @@ func Text(w io.Writer, s *result.Summary) error {
 	for _, reason := range s.Verdict.Reasons {
 		where := ""
 		if i := slices.IndexFunc(s.Levels, func(l result.Level) bool { return l.Index == reason.Level }); i >= 0 && len(s.Levels) > 1 {
-			where = fmt.Sprintf(" (level %d, %s)", reason.Level, LoadName(s.Levels[i].Load))
+			where = fmt.Sprintf(" (level %d, %s)", reason.Level, study.DescribeSetting(s.Levels[i].Setting(), s.Study.Points))
 		}
 		fmt.Fprintf(&b, "  %s%s: %s\n", reason.Code, where, Printable(reason.Message))
 	}
@@ -42,7 +48,7 @@ func Text(w io.Writer, s *result.Summary) error {
 }
 
 func writeLevel(b *strings.Builder, s *result.Summary, level *result.Level) {
-	fmt.Fprintf(b, "%s, %s, %s\n", Printable(strings.Join(s.Plan.Endpoint.Models, " + ")), Printable(s.Plan.Endpoint.Type), LoadName(level.Load))
+	fmt.Fprintf(b, "%s, %s, %s\n", Printable(strings.Join(s.Plan.Endpoint.Models, " + ")), Printable(s.Plan.Endpoint.Type), study.DescribeLoad(level.Load))
 	stats := []string{"avg", "min", "p50", "p90", "p99", "max"}
 	t := newTable(append([]string{"Metric"}, stats...))
 	row := func(label string, m *result.Metric) {
@@ -139,21 +145,6 @@ func newTable(header []string) table.Writer {
 	t.AppendHeader(row)
 	t.SetColumnConfigs(columns)
 	return t
-}
-
-// LoadName describes a load in a few words.
-func LoadName(load result.Load) string {
-	var parts []string
-	if load.Rate > 0 {
-		parts = append(parts, strconv.FormatFloat(load.Rate, 'f', -1, 64)+" requests/s")
-	}
-	if load.Concurrency > 0 {
-		parts = append(parts, "concurrency "+strconv.Itoa(load.Concurrency))
-	}
-	if len(parts) == 0 {
-		return "fixed schedule"
-	}
-	return strings.Join(parts, ", ")
 }
 
 // Number shows two decimals, or more where that would turn a figure into zero.

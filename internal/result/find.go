@@ -1,8 +1,10 @@
 package result
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"airgauge/internal/exit"
@@ -10,7 +12,12 @@ import (
 
 // Find returns the result folder that a user means by path: the folder itself,
 // that of one of its files, or the only one in an artifact folder.
-func Find(path string) (Folder, error) {
+func Find(path string) (Folder, error) { return find(path, false) }
+
+// FindLatest is Find, but takes the last to have started among several.
+func FindLatest(path string) (Folder, error) { return find(path, true) }
+
+func find(path string, latest bool) (Folder, error) {
 	isResult := func(dir string) bool {
 		_, err := os.Stat(Folder(dir).Path(RunFile))
 		return err == nil
@@ -37,6 +44,13 @@ func Find(path string) (Folder, error) {
 		return "", exit.Hint(exit.Usagef("%s holds no result", path), hint)
 	case 1:
 		return Folder(found[0]), nil
+	}
+	if latest {
+		started := func(dir string) int64 {
+			run, _ := Folder(dir).Run() // a damaged one counts as the oldest
+			return run.Started
+		}
+		return Folder(slices.MaxFunc(found, func(a, b string) int { return cmp.Compare(started(a), started(b)) })), nil
 	}
 	const shown = 10 // names start with the time, so these are the latest
 	return "", exit.Hint(exit.Usagef("%s holds %d results", path, len(found)), "name one, such as:\n  %s", strings.Join(found[max(0, len(found)-shown):], "\n  "))

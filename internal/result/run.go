@@ -14,6 +14,8 @@ type Run struct {
 	Host    string `json:"host"`
 	// Command repeats the run, but for its secrets.
 	Command []string `json:"command"`
+	// Labels are the user's own notes on the run.
+	Labels map[string]string `json:"labels,omitempty"`
 
 	Bundle    *Bundle   `json:"bundle"`
 	Inputs    []Input   `json:"inputs"`
@@ -62,6 +64,9 @@ type Probe struct {
 	URL      int    `json:"url"`
 	Model    string `json:"model"`
 	Software string `json:"software,omitempty"`
+	// FirstToken and PerToken time the one request, for an estimate of a study's length.
+	FirstToken int64 `json:"first_token_ns"`
+	PerToken   int64 `json:"per_token_ns"`
 
 	// The rest is set only for an API that generates tokens.
 	Usage            bool   `json:"gives_usage"`

@@ -6,6 +6,7 @@ type Summary struct {
 	// Simulated is set when the replies came from `run sim`.
 	Simulated bool    `json:"simulated"`
 	Verdict   Verdict `json:"verdict"`
+	Study     Study   `json:"study"`
 	Levels    []Level `json:"levels"`
 }
 
@@ -34,6 +35,7 @@ type Reason struct {
 type Level struct {
 	Index  int    `json:"index"`
 	Load   Load   `json:"load"`
+	Shape  Shape  `json:"workload"`
 	Ending Ending `json:"ending"`
 	// Span is the measured span; nil if nothing was measured.
 	Span     *Interval `json:"span"`

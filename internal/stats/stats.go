@@ -33,11 +33,12 @@ type Spread struct {
 
 // Stat returns the field with that JSON name.
 func (s *Spread) Stat(name string) (float64, bool) {
-	value, ok := map[string]float64{
-		"min": s.Min, "max": s.Max, "std": s.Std, "p1": s.P1, "p5": s.P5, "p10": s.P10,
-		"p25": s.P25, "p50": s.P50, "p75": s.P75, "p90": s.P90, "p95": s.P95, "p99": s.P99,
-	}[name]
-	return value, ok
+	names := [...]string{"min", "max", "std", "p1", "p5", "p10", "p25", "p50", "p75", "p90", "p95", "p99"}
+	values := [...]float64{s.Min, s.Max, s.Std, s.P1, s.P5, s.P10, s.P25, s.P50, s.P75, s.P90, s.P95, s.P99}
+	if i := slices.Index(names[:], name); i >= 0 {
+		return values[i], true
+	}
+	return 0, false
 }
 
 // Describe sorts values in place and describes them.

@@ -29,12 +29,12 @@ type tally struct {
 
 // Level sums up one level.
 func Level(log result.LevelLog, records iter.Seq2[*result.Record, error]) (result.Level, error) {
-	load := &log.Plan.Load
+	setting := result.SettingOf(&log.Plan)
 	t := tally{
 		log: log, timeline: newTimeline(log), lengths: map[string]stats.Tally{}, gaps: stats.NewSketch(),
 		level: result.Level{
 			Index: log.Index, Ending: log.Ending, Software: log.Software,
-			Load:     result.Load{Concurrency: load.Slots(), Rate: load.Rate},
+			Load: setting.Load, Shape: setting.Shape,
 			Requests: result.Requests{SkippedTurns: log.SkippedTurns},
 			Client:   result.Client{Starved: float64(log.Starved) / 1e6, Silence: float64(log.Silence) / 1e6},
 			Metrics:  result.Metrics{}, Errors: []result.ErrorGroup{},

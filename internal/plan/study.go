@@ -1,0 +1,146 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// maxLevels bounds a study, whose levels take seconds at the least.
+const maxLevels = 10_000
+
+// The settings that a study can vary, by the names of their flags.
+const (
+	InputAxis       = "isl"
+	OutputAxis      = "osl"
+	BatchAxis       = "batch-size"
+	PoolAxis        = "num-dataset-entries"
+	ConcurrencyAxis = "concurrency"
+	RateAxis        = "request-rate"
+)
+
+// Study turns a plan into several levels, and says what to ask of them. Its
+// zero value is the plan's one level.
+type Study struct {
+	// Axes make a grid. The last varies fastest.
+	Axes []Axis `json:"axes,omitempty"`
+	// Repeats is how often each point is measured; zero is once.
+	Repeats int `json:"repeats,omitempty"`
+	// Confidence is that of the intervals over repeats; zero is 0.95.
+	Confidence float64 `json:"confidence,omitempty"`
+	// NoEarlyStop goes on to higher loads after throughput has levelled off.
+	NoEarlyStop bool `json:"no_early_stop,omitempty"`
+	// Search, if set, picks the levels.
+	Search *Search `json:"search,omitempty"`
+	// FailIf are gates: one that holds at any point fails the run.
+	FailIf []Bound `json:"fail_if,omitempty"`
+}
+
+// Axis is the values of one setting.
+type Axis struct {
+	Name   string    `json:"name"`
+	Values []float64 `json:"values"`
+}
+
+// IsLoad reports whether the axis raises the load, rather than changing the work.
+func (a Axis) IsLoad() bool { return a.Name == ConcurrencyAxis || a.Name == RateAxis }
+
+// With returns the plan with one axis set to value.
+func (p Plan) With(axis string, value float64) Plan {
+	switch axis {
+	case ConcurrencyAxis:
+		p.Load.Concurrency = int(value)
+	case RateAxis:
+		p.Load.Rate = value
+	case InputAxis:
+		p.Workload.Input.Mean = value
+	case OutputAxis:
+		p.Workload.Output.Mean = value
+	case BatchAxis:
+		p.Workload.Batch = int(value)
+	case PoolAxis:
+		p.Workload.Entries = int(value)
+	}
+	return p
+}
+
+func (s *Study) bind(f *Flags) {
+	var lists []*listValue
+	for _, name := range []string{InputAxis, OutputAxis, BatchAxis, PoolAxis, ConcurrencyAxis, RateAxis} {
+		flag := f.set.Lookup(name)
+		lists = append(lists, &listValue{Value: flag.Value, axis: Axis{Name: name}})
+		flag.Value = lists[len(lists)-1]
+		flag.Usage += "; a list such as 1,4,8 or a range such as 1:64 or 10:50:10 sweeps it"
+	}
+	var gates []string
+	f.set.IntVar(&s.Repeats, "repeats", 0, "`number` of times to measure each level, for confidence intervals (default 1)")
+	f.alias("repeats", "num-profile-runs")
+	f.set.Var(shareValue{&s.Confidence}, "confidence-level", "confidence of those intervals (default 0.95)")
+	f.set.BoolVar(&s.NoEarlyStop, "no-early-stop", false, "go on to a sweep's higher loads after throughput has levelled off")
+	f.set.StringArrayVar(&gates, "fail-if", nil, "`condition` that makes the run exit with 6, such as 'ttft:p99>500ms'; repeats")
+	f.positive("repeats", "confidence-level")
+	f.after = append(f.after, func(p *Plan) (err error) {
+		for _, list := range lists {
+			if axis := list.axis; len(axis.Values) > 1 {
+				axis.Values = slices.Compact(slices.Sorted(slices.Values(axis.Values)))
+				p.Study.Axes = append(p.Study.Axes, axis)
+			}
+		}
+		if p.Study.FailIf, err = ParseBounds(gates); err != nil {
+			return fmt.Errorf("--fail-if: %w", err)
+		}
+		return nil
+	})
+}
+
+// validateStudy checks each axis's extremes, so that no level fails late on its plan.
+func (p *Plan) validateStudy() error {
+	s := p.Study
+	levels := max(1, s.Repeats)
+	for _, axis := range s.Axes {
+		if len(axis.Values) == 0 || slices.Min(axis.Values) <= 0 {
+			return fmt.Errorf("--%s has a value of zero or less: remove it", axis.Name)
+		}
+		if levels = min(levels, maxLevels+1) * len(axis.Values); levels > maxLevels {
+			return fmt.Errorf("the study has more than %d levels: give fewer values", maxLevels)
+		}
+		for _, value := range []float64{slices.Min(axis.Values), slices.Max(axis.Values)} {
+			point := p.With(axis.Name, value)
+			point.Study = Study{}
+			if err := point.Validate(); err != nil {
+				return err
+			}
+		}
+	}
+	if err := errors.Join(within("repeats", s.Repeats, 0, maxLevels), within("confidence-level", s.Confidence, 0, 0.9999)); err != nil {
+		return err
+	}
+	bounds := s.FailIf
+	if s.Search != nil {
+		if err := p.validateSearch(); err != nil {
+			return err
+		}
+		bounds = slices.Concat(bounds, s.Search.Limits)
+	}
+	for _, b := range bounds {
+		if err := p.canMeasure(b.Metric); err != nil {
+			return fmt.Errorf("the limit %q can never be checked: %w", b.Text, err)
+		}
+	}
+	return nil
+}
+
+// canMeasure says why a plan gives no figure for a metric, if that is certain.
+func (p *Plan) canMeasure(metric string) error {
+	switch metric {
+	case "time_to_first_token", "time_to_second_token", "time_to_first_output_token", "inter_token_latency", "output_token_throughput_per_user":
+		if !p.Endpoint.Streaming {
+			return errors.New("it needs --streaming")
+		}
+	case "request_goodput":
+		if len(p.Limits.Goodput) == 0 {
+			return errors.New("it needs --goodput")
+		}
+	}
+	return nil
+}
