@@ -24,6 +24,8 @@ type benchmark struct {
 func benchmarks() []benchmark {
 	return []benchmark{
 		{"exact", "run on one core against the simulator's log: 1,000 streams of 200 tokens, 20 ms a token", exact},
+		{"verify", "bundle verify on 512 MiB, against zstd, tar and openssl: seven runs each, in turns", verifySpeed},
+		{"bundle-memory", "create and verify 5 GiB of JSONL, and run with it unused", bundleMemory},
 	}
 }
 
