@@ -39,7 +39,7 @@ func (s store) addHubCache(b *bundle.Bundle) error {
 			}
 			snapshot := repo + "/snapshots/" + commit
 			if !made[snapshot] {
-				if err := s.addSnapshot(snapshot, a); err != nil {
+				if err := s.addSnapshot(snapshot, repo+"/.no_exist/"+commit, a); err != nil {
 					return err
 				}
 			}
@@ -59,10 +59,24 @@ func hubName(a manifest.Asset) string {
 	return strings.Join(words[max(0, len(words)-2):], "/")
 }
 
-func (s store) addSnapshot(snapshot string, a manifest.Asset) error {
+// optionalFiles are those that transformers asks for beside a tokenizer. Offline,
+// it takes a missing one for a failed download unless the cache marks it absent.
+const optionalFiles = `config.json tokenizer_config.json special_tokens_map.json added_tokens.json
+	chat_template.jinja tokenizer.model vocab.json vocab.txt merges.txt`
+
+func (s store) addSnapshot(snapshot, absent string, a manifest.Asset) error {
+	held := map[string]bool{}
 	for _, f := range a.Files {
-		if name, ok := strings.CutPrefix(f.Path, "tokenizers/"+a.Name+"/"); ok {
+		if name, ok := strings.CutPrefix(f.Path, "tokenizers/"+a.Name+"/"); ok && !held[name] {
+			held[name] = true
 			if err := s.link(f.Path, snapshot+"/"+name); err != nil {
+				return err
+			}
+		}
+	}
+	for name := range strings.FieldsSeq(optionalFiles) {
+		if !held[name] {
+			if err := s.write(absent+"/"+name, strings.NewReader("")); err != nil {
 				return err
 			}
 		}
