@@ -2,15 +2,34 @@ package testscripts
 
 import (
 	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/parquet-go/parquet-go"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"airgauge/internal/hubtest"
 	"airgauge/internal/tokenizer/tokenizertest"
 )
+
+// table is a Parquet file of one row, with the columns of OpenOrca and CNN/DailyMail.
+func table(t *testing.T, text string) string {
+	type row struct {
+		System   string `parquet:"system_prompt"`
+		Question string `parquet:"question"`
+		Article  string `parquet:"article"`
+	}
+	var file strings.Builder
+	if err := parquet.Write(&file, []row{{"Be brief.", text + " question", text + " article"}}); err != nil {
+		t.Fatal(err)
+	}
+	return file.String()
+}
 
 // TestHubScripts runs the scripts in hub/, each against a Hub of its own.
 func TestHubScripts(t *testing.T) {
@@ -33,11 +52,61 @@ func TestHubScripts(t *testing.T) {
 		"org/broken":  {Files: map[string]string{"tokenizer.json": "{}"}},
 		"org/old":     {Files: map[string]string{"tokenizer.model": "pieces"}},
 	}
+	rows := func(key, text string) string { return fmt.Sprintf("{%q: %q}\n", key, text) }
+	many := strings.Repeat(rows("text", "one of many rows"), 5000)
+	maps.Copy(repos, map[string]hubtest.Repo{
+		"datasets/org/carded": {
+			License: "cc0-1.0", PageSize: 1,
+			Files: map[string]string{
+				"en/train-0.jsonl": rows("q", "first"), "en/train-1.jsonl": rows("q", "second"), "en/test-0.jsonl": rows("q", "held out"),
+				"fr/all.csv": "q\nbonjour\n", "LICENSE": "terms", "carded.py": "code",
+			},
+			Configs: []any{
+				map[string]any{"config_name": "en", "data_files": []any{
+					map[string]any{"split": "train", "path": "en/train-*"}, map[string]any{"split": "test", "path": []any{"en/test-*"}},
+				}},
+				map[string]any{"config_name": "fr", "data_files": "fr/**"},
+			},
+		},
+		"datasets/org/scripted": {Files: map[string]string{"scripted.py": "code"}, Converted: map[string]string{
+			"main/partial-train/0000.parquet": table(t, "kept"), "main/test/0000.parquet": table(t, "held out"),
+		}},
+		"datasets/org/plain": {Files: map[string]string{"train.jsonl": rows("text", "a"), "dev.jsonl": rows("text", "b")}, NoSiblings: true, PageSize: 1},
+		// Silent half-way, unless asked for the rest.
+		"datasets/org/slow": {Files: map[string]string{"rows.jsonl": many}, Large: []string{"rows.jsonl"}, Body: func(w http.ResponseWriter, r *http.Request, content string) {
+			if r.Header.Get("Range") == "" {
+				hubtest.Stall(w, r, content)
+			} else {
+				hubtest.Serve(w, r, content)
+			}
+		}},
+		"datasets/anon8231489123/ShareGPT_Vicuna_unfiltered": {Files: map[string]string{
+			"ShareGPT_V3_unfiltered_cleaned_split.json": `[{"id": "a", "conversations": [{"from": "human", "value": "Tell me about the sea"}, {"from": "gpt", "value": "It is large and very wet"}]}]`,
+		}},
+		"datasets/Open-Orca/OpenOrca": {Files: map[string]string{"1M-GPT4-Augmented.parquet": table(t, "orca")}},
+		"datasets/abisee/cnn_dailymail": {
+			Files:   map[string]string{"1.0.0/train-0.parquet": table(t, "news")},
+			Configs: []any{map[string]any{"config_name": "1.0.0", "data_files": "1.0.0/train-*"}, map[string]any{"config_name": "3.0.0", "data_files": "3.0.0/*"}},
+		},
+	})
+	// The mirror has the same repositories, and offers neither the API nor any header.
+	bare := map[string]hubtest.Repo{}
+	for name, repo := range repos {
+		repo.NoAPI, repo.NoHeaders = true, true
+		bare[name] = repo
+	}
 	cmds := commands()
-	// requests prints the path of each request so far.
+	// push moves org/open's main to a commit with another chat template.
+	cmds["push"] = func(ts *testscript.TestScript, _ bool, args []string) {
+		repo := repos["org/open"]
+		repo.Commit, repo.Files = args[0], maps.Clone(files)
+		repo.Files["chat_template.jinja"] = "changed"
+		ts.Value("hub").(*hubtest.Hub).Push("org/open", repo)
+	}
+	// requests prints the path and range of each request so far.
 	cmds["requests"] = func(ts *testscript.TestScript, _ bool, _ []string) {
 		for _, r := range ts.Value("hub").(*hubtest.Hub).Requests() {
-			fmt.Fprintln(ts.Stdout(), r.Path)
+			fmt.Fprintln(ts.Stdout(), r.Path, r.Range)
 		}
 	}
 	testscript.Run(t, testscript.Params{
@@ -48,6 +117,10 @@ func TestHubScripts(t *testing.T) {
 			hub := hubtest.Start(t, repos)
 			env.Values["hub"] = hub
 			env.Setenv("HF_ENDPOINT", hub.URL)
+			env.Setenv("MIRROR", hubtest.Start(t, bare).URL)
+			web := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(env.WorkDir, "www"))))
+			env.Defer(web.Close)
+			env.Setenv("WEB", web.Listener.Addr().String())
 			env.Setenv("HOME", env.WorkDir)
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("GORACE", "atexit_sleep_ms=0")

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -23,34 +24,24 @@ const maxRedirects = 10
 // ports and subdomains, and would put signed URLs into its errors.
 type client struct {
 	endpoint      *url.URL // without credentials
+	isHub         bool
 	authorization string
 	secrets       []string
 	stall         time.Duration
 	transport     http.RoundTripper
 }
 
-func newClient(h Hub) (*client, error) {
-	endpoint, err := url.Parse(strings.TrimRight(cmp.Or(strings.TrimSpace(h.Endpoint), defaultEndpoint), "/"))
-	// The value is not shown, as it may hold a password.
-	if err != nil || !isHTTP(endpoint) || endpoint.RawQuery != "" || endpoint.Fragment != "" {
-		return nil, exit.Hint(exit.Usagef("the Hub endpoint is not an http or https URL without a query"),
-			"set HF_ENDPOINT to one such as %s", defaultEndpoint)
-	}
-	if strings.ContainsFunc(h.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, exit.Hint(exit.Usagef("the Hub token holds a space or a character that no token has"), "copy it again into HF_TOKEN")
-	}
-	c := &client{endpoint: endpoint, stall: cmp.Or(h.Stall, defaultStall)}
+// moveTo returns a client for another server, with the credentials that its URL holds.
+func (c *client) moveTo(endpoint url.URL) *client {
+	moved := &client{endpoint: &endpoint, stall: c.stall, transport: c.transport, secrets: []string{endpoint.RawQuery}}
 	if user := endpoint.User; user != nil {
 		password, _ := user.Password()
 		basic := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
-		c.authorization, c.secrets = "Basic "+basic, []string{basic, cmp.Or(password, user.Username())}
+		moved.authorization = "Basic " + basic
+		moved.secrets = append(moved.secrets, basic, cmp.Or(password, user.Username()))
 		endpoint.User = nil
-	} else if h.Token != "" {
-		c.authorization, c.secrets = "Bearer "+h.Token, []string{h.Token}
 	}
-	// The stall timer covers dialling and the handshake too.
-	c.transport = &http.Transport{Proxy: http.ProxyFromEnvironment, IdleConnTimeout: 30 * time.Second}
-	return c, nil
+	return moved
 }
 
 func isHTTP(u *url.URL) bool {
@@ -75,15 +66,23 @@ func (c *client) redact(text string) string {
 	return text
 }
 
-// get fetches an escaped path below the endpoint, and hands the body of a 200
-// reply to use. It shows every reply on the way to hop first, if that is set.
-func (c *client) get(ctx context.Context, path string, hop func(*http.Response), use func(io.Reader) error) error {
-	target, err := url.Parse(c.endpoint.String() + path)
-	if err != nil {
-		return err
-	}
+// call is one GET, with its redirects.
+type call struct {
+	target *url.URL
+	header http.Header
+	// hop, if set, sees every reply on the way.
+	hop func(*http.Response)
+	// use gets the last reply, if that is a 200 or an answer to header's conditions.
+	use func(reply *http.Response, body io.Reader) error
+}
+
+// below returns the URL of an escaped path below the endpoint.
+func (c *client) below(path string) (*url.URL, error) { return url.Parse(c.endpoint.String() + path) }
+
+func (c *client) get(ctx context.Context, call call) (err error) {
+	target := call.target
 	for range maxRedirects + 1 {
-		if target, err = c.step(ctx, target, hop, use); target == nil {
+		if target, err = c.step(ctx, target, call); target == nil {
 			return err
 		}
 	}
@@ -91,7 +90,7 @@ func (c *client) get(ctx context.Context, path string, hop func(*http.Response),
 }
 
 // step makes one request. It returns where to go next, or nil at the end.
-func (c *client) step(ctx context.Context, target *url.URL, hop func(*http.Response), use func(io.Reader) error) (*url.URL, error) {
+func (c *client) step(ctx context.Context, target *url.URL, call call) (*url.URL, error) {
 	watched, cancel := context.WithCancel(ctx)
 	defer cancel()
 	timer := time.AfterFunc(c.stall, cancel)
@@ -101,8 +100,8 @@ func (c *client) step(ctx context.Context, target *url.URL, hop func(*http.Respo
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case watched.Err() != nil:
-			return exit.Hint(fmt.Errorf("timed out: %s sent nothing for %v", target.Host, c.stall),
-				"a mirror may stall while it fills: try again, or raise --stall-timeout")
+			return transient{error: exit.Hint(fmt.Errorf("timed out: %s sent nothing for %v", target.Host, c.stall),
+				"a mirror may stall while it fills: try again, or raise --stall-timeout")}
 		}
 		return c.networkError(target, err)
 	}
@@ -111,6 +110,7 @@ func (c *client) step(ctx context.Context, target *url.URL, hop func(*http.Respo
 	if err != nil {
 		return nil, errors.New("the server redirected to an invalid URL")
 	}
+	maps.Copy(request.Header, call.header)
 	request.Header.Set("User-Agent", "airgauge/"+version.String())
 	request.Header.Set("Accept-Encoding", "identity") // compression changes the ETag
 	if c.authorization != "" && c.isEndpoint(target) {
@@ -121,12 +121,16 @@ func (c *client) step(ctx context.Context, target *url.URL, hop func(*http.Respo
 		return nil, explain(err)
 	}
 	defer reply.Body.Close()
-	if hop != nil {
-		hop(reply)
+	if call.hop != nil {
+		call.hop(reply)
 	}
 	switch reply.StatusCode {
 	case http.StatusOK:
-		return nil, use(&watchedBody{reply.Body, timer, c.stall, explain})
+		return nil, call.use(reply, &watchedBody{reply.Body, timer, c.stall, explain})
+	case http.StatusPartialContent, http.StatusNotModified, http.StatusRequestedRangeNotSatisfiable:
+		if len(call.header) > 0 {
+			return nil, call.use(reply, &watchedBody{reply.Body, timer, c.stall, explain})
+		}
 	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
 		return redirect(reply)
 	}

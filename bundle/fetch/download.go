@@ -1,107 +1,166 @@
 package fetch
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha1"
-	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
-
-	"airgauge/internal/exit"
 )
 
-const (
-	sha1Digits   = 2 * sha1.Size
-	sha256Digits = 2 * sha256.Size
+// errUnchanged ends a download whose cached copy the server has confirmed.
+var errUnchanged = errors.New("not modified")
 
-	gitPrefix    = "git-sha1:"
-	sha256Prefix = "sha256:"
+// download brings one file into the cache, going on from any earlier attempt.
+type download struct {
+	fetcher *Fetcher
+	client  *client
+	target  *url.URL
+	name    string // for messages
+	key     string // names the partial file
+	want    Want
 
-	// maxGitBytes bounds what is held in memory. The Hub keeps only files of up
-	// to 10 MiB in git itself.
-	maxGitBytes = 256 << 20
-)
+	// upstream is the server's digest. hop may learn it from the replies.
+	upstream string
+	hop      func(*http.Response)
+	// cachedTag is the ETag of a whole copy in the cache, if there is one.
+	cachedTag string
 
-// Download writes the named file, of at most limit bytes, to w. It returns the
-// upstream digest that the bytes matched, as sha256:HEX or git-sha1:HEX, or ""
-// if the server offered none. After an error, discard what w received. The
-// error for a file that is not there matches fs.ErrNotExist.
-func (s *Snapshot) Download(ctx context.Context, w io.Writer, name string, limit int64) (digest string, err error) {
-	if !fs.ValidPath(name) {
-		return "", exit.Usagef("%q is not a path within a repository", name)
-	}
-	digest = s.digests[name]
-	var commit string
-	hop := func(reply *http.Response) {
-		claimed := reply.Header.Get("X-Repo-Commit")
-		commit = cmp.Or(commit, claimed)
-		digest = cmp.Or(digest, parseDigest(reply.Header.Get("X-Linked-Etag")))
-		// A CDN's ETag can look like a SHA-256 without being one.
-		if reply.StatusCode == http.StatusOK && (claimed != "" || s.client.isEndpoint(reply.Request.URL)) {
-			digest = cmp.Or(digest, parseDigest(reply.Header.Get("ETag")))
+	part    *os.File
+	size    int64
+	tag     string // the strong ETag of what part holds
+	resumed bool
+}
+
+// run needs the caller to have claimed d.key.
+func (d *download) run(ctx context.Context) (File, error) {
+	path := d.fetcher.cache.keyed("partial", d.key)
+	err := d.fill(ctx, path)
+	if err != nil {
+		if d.size == 0 || d.size > d.want.Limit {
+			_ = os.Remove(path) // there is nothing to go on from
 		}
+		return File{}, err
 	}
-	path := "/" + s.repo + "/resolve/" + s.at() + "/" + (&url.URL{Path: name}).EscapedPath()
-	err = s.client.get(ctx, path, hop, func(body io.Reader) error {
-		if err := s.pin(commit); err != nil {
+	file, err := examine(ctx, path, d.upstream, d.want)
+	if err == nil {
+		return d.fetcher.cache.keep(file)
+	}
+	if ctx.Err() != nil {
+		return File{}, ctx.Err()
+	}
+	// The fault may lie in the bytes of an earlier attempt.
+	if os.Remove(path) == nil && d.resumed {
+		d.fetcher.config.Observer.Note("%s: the resumed file fails its check; starting again", d.name)
+		d.resumed = false
+		return d.run(ctx)
+	}
+	return File{}, err
+}
+
+func (d *download) fill(ctx context.Context, path string) (err error) {
+	if d.part, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666); err != nil {
+		return cacheError(err)
+	}
+	defer func() { err = cmp.Or(err, cacheError(d.part.Close())) }()
+	if d.size, err = d.part.Seek(0, io.SeekEnd); err != nil {
+		return cacheError(err)
+	}
+	d.fetcher.cache.recall("partial "+d.key, &d.tag)
+	return d.fetcher.retry(ctx, d.name, func() (int64, error) {
+		err := d.client.get(ctx, call{d.target, d.conditions(), d.hop, d.receive})
+		return d.size, err
+	})
+}
+
+// conditions asks for the rest of the file only if a digest or the server will
+// notice that the two pieces are of different versions.
+func (d *download) conditions() http.Header {
+	header := http.Header{}
+	hasDigest := d.upstream != "" || d.want.SHA256 != ""
+	switch {
+	case d.size > 0 && (hasDigest || d.tag != ""):
+		header.Set("Range", fmt.Sprintf("bytes=%d-", d.size))
+		if !hasDigest {
+			header.Set("If-Range", d.tag)
+		}
+	case d.cachedTag != "":
+		header.Set("If-None-Match", d.cachedTag)
+	}
+	return header
+}
+
+func (d *download) receive(reply *http.Response, body io.Reader) error {
+	tag := reply.Header.Get("ETag")
+	if !strings.HasPrefix(tag, `"`) {
+		tag = "" // a weak one does not promise the same bytes
+	}
+	asked := reply.Request.Header
+	switch {
+	case reply.StatusCode == http.StatusNotModified && asked.Get("If-None-Match") != "":
+		return errUnchanged
+	case reply.StatusCode == http.StatusOK:
+		if err := d.restart(tag); err != nil {
 			return err
 		}
-		return copyChecked(w, body, digest, limit)
-	})
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", name, err)
+	case reply.StatusCode == http.StatusPartialContent && (asked.Get("If-Range") == "" || tag == d.tag) &&
+		strings.HasPrefix(reply.Header.Get("Content-Range"), fmt.Sprintf("bytes %d-", d.size)):
+		d.resumed = true
+	default:
+		return cmp.Or[error](d.restart(""), transient{error: errors.New("the server cannot go on from where the download stopped")})
 	}
-	return digest, nil
+	total := wholeSize(reply)
+	if total > d.want.Limit {
+		return tooLarge(d.want.Limit)
+	}
+	advance, end := d.fetcher.config.Observer.Start(d.name, d.size, total)
+	defer end()
+	_, err := io.CopyBuffer(partWriter{d, advance}, body, make([]byte, 256<<10))
+	if err == nil && d.size < total {
+		return transient{error: errors.New("the server sent only a piece of the file")}
+	}
+	return err
 }
 
-func copyChecked(w io.Writer, body io.Reader, want string, limit int64) error {
-	sum, prefix := sha256.New(), sha256Prefix
-	var tee io.Writer = sum
-	// Git hashes the length first, and a mirror may not send one.
-	var blob bytes.Buffer
-	if strings.HasPrefix(want, gitPrefix) {
-		sum, prefix, tee, limit = sha1.New(), gitPrefix, &blob, min(limit, maxGitBytes)
+// wholeSize returns the size of the file that reply is all or part of, or -1.
+func wholeSize(reply *http.Response) int64 {
+	var first, last, size int64
+	if _, err := fmt.Sscanf(reply.Header.Get("Content-Range"), "bytes %d-%d/%d", &first, &last, &size); err == nil {
+		return size
 	}
-	size, err := io.Copy(io.MultiWriter(w, tee), io.LimitReader(body, limit))
-	if err != nil {
-		return err
+	if reply.StatusCode == http.StatusOK {
+		return reply.ContentLength
 	}
-	if more, err := io.Copy(io.Discard, io.LimitReader(body, 1)); more > 0 || err != nil {
-		return cmp.Or(err, exit.Usagef("larger than the limit of %d bytes for such a file", limit))
-	}
-	if prefix == gitPrefix {
-		fmt.Fprintf(sum, "blob %d\x00", size)
-		sum.Write(blob.Bytes())
-	}
-	if got := fmt.Sprintf("%s%x", prefix, sum.Sum(nil)); want != "" && got != want {
-		return exit.Hint(fmt.Errorf("the download does not match its upstream digest: got %s, want %s", got, want),
-			"try again; if it happens again, a proxy or mirror is changing the file")
-	}
-	return nil
+	return -1
 }
 
-// parseDigest reads an ETag or an object ID. Any other kind of tag gives "".
-func parseDigest(tag string) string {
-	tag = strings.Trim(strings.TrimPrefix(tag, "W/"), `"`)
-	if digits := hexOf(tag, sha256Digits); digits != "" {
-		return sha256Prefix + digits
+func (d *download) restart(tag string) error {
+	if err := d.part.Truncate(0); err != nil {
+		return cacheError(err)
 	}
-	if digits := hexOf(tag, sha1Digits); digits != "" {
-		return gitPrefix + digits
-	}
-	return ""
+	d.size, d.tag, d.resumed = 0, tag, false
+	return d.fetcher.cache.remember("partial "+d.key, tag)
 }
 
-// hexOf returns text in lower case if it is that many hex digits, or else "".
-func hexOf(text string, digits int) string {
-	if len(text) != digits || strings.Trim(text, "0123456789abcdefABCDEF") != "" {
-		return ""
+type partWriter struct {
+	*download
+	advance func(int)
+}
+
+func (w partWriter) Write(p []byte) (int, error) {
+	n, err := w.part.WriteAt(p, w.size)
+	w.size += int64(n)
+	w.advance(n)
+	if w.size > w.want.Limit {
+		return n, tooLarge(w.want.Limit)
 	}
-	return strings.ToLower(text)
+	return n, cacheError(err)
+}
+
+func (f *Fetcher) claim(ctx context.Context, key, name string) (release func(), err error) {
+	return f.cache.claim(ctx, key, func() { f.config.Observer.Note("%s: waiting for another download of the same file", name) })
 }

@@ -6,12 +6,16 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"airgauge/internal/exit"
 )
+
+const proxyHint = "the proxy wants a login: set HTTPS_PROXY to http://USER:PASSWORD@HOST:PORT"
 
 // absent is a refusal that matches fs.ErrNotExist.
 type absent string
@@ -46,9 +50,13 @@ func (c *client) refusal(reply *http.Response) error {
 	case code == "EntryNotFound":
 		return exit.With(exit.Usage, absent("the repository has no such file"))
 	case status == http.StatusTooManyRequests:
-		return exit.Hint(errors.New(answer), "wait five minutes and try again; with HF_TOKEN set, the limit is higher")
+		return transient{exit.Hint(errors.New(answer), "wait five minutes and try again; on the Hub, HF_TOKEN raises the limit"), askedWait(reply.Header, time.Now())}
 	case status == http.StatusRequestTimeout, status >= 500 && status != http.StatusNotImplemented:
-		return exit.Hint(errors.New(answer), "try again later")
+		return transient{exit.Hint(errors.New(answer), "try again later"), askedWait(reply.Header, time.Now())}
+	case status == http.StatusProxyAuthRequired:
+		return exit.Hint(errors.New(answer), proxyHint)
+	case !c.isHub:
+		return exit.Hint(exit.Usagef("%s", answer), "check the URL, and any credentials or signature in it")
 	case code == "" && !c.isEndpoint(reply.Request.URL) && status != http.StatusNotFound:
 		return unexplained{exit.Hint(errors.New(answer), "the Hub redirected there: a firewall or proxy must admit that host too")}
 	case status == http.StatusUnauthorized && strings.Contains(message, "Invalid credentials"):
@@ -67,11 +75,23 @@ func (c *client) refusal(reply *http.Response) error {
 // networkError names only the host, since the rest of a URL may be a signature.
 func (c *client) networkError(target *url.URL, err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return exit.Hint(fmt.Errorf("%s cut the download short", target.Host), "try again")
+		return transient{error: exit.Hint(fmt.Errorf("%s cut the download short", target.Host), "try again")}
 	}
 	failure := fmt.Errorf("cannot reach %s: %s", target.Host, c.redact(err.Error()))
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return exit.Hint(failure, "behind a company proxy, set SSL_CERT_FILE to its CA certificate")
+	if bad, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		if chain := bad.UnverifiedCertificates; len(chain) > 0 {
+			failure = fmt.Errorf("%w (issued by %.200q)", failure, chain[len(chain)-1].Issuer)
+		}
+		return exit.Hint(failure, "behind a company proxy, give its CA certificate with --ca-file")
 	}
-	return exit.Hint(failure, "this step needs a connected host: check HF_ENDPOINT and HTTPS_PROXY")
+	if strings.Contains(err.Error(), http.StatusText(http.StatusProxyAuthRequired)) {
+		return exit.Hint(failure, proxyHint)
+	}
+	failure = exit.Hint(failure, "this step needs a connected host: check HF_ENDPOINT and HTTPS_PROXY, or build from the cache with --offline")
+	// A host with no network should hear so at once. Only a connection that broke is worth another try.
+	op, isOp := errors.AsType[*net.OpError](err)
+	if isOp && (op.Op == "dial" || op.Op == "proxyconnect") && !op.Timeout() {
+		return failure
+	}
+	return transient{error: failure}
 }

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -29,11 +30,41 @@ func start(t *testing.T, repo hubtest.Repo) *hubtest.Hub {
 	return hubtest.Start(t, map[string]hubtest.Repo{"org/repo": repo})
 }
 
+func fetcher(t *testing.T, config Config) *Fetcher {
+	t.Helper()
+	config.Cache = cmp.Or(config.Cache, t.TempDir())
+	f, err := New(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f.backoff = time.Millisecond
+	return f
+}
+
+func pinned(t *testing.T, config Config, revision string) *Snapshot {
+	t.Helper()
+	s, err := fetcher(t, config).Pin(t.Context(), Repo{Name: "org/repo"}, revision)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func content(file File) string {
+	data, _ := os.ReadFile(file.Path)
+	return string(data)
+}
+
 // failure returns the error of one download, and its text as a user sees it.
-func failure(t *testing.T, hub Hub, repo, revision, file string) (string, error) {
-	s, err := hub.Pin(t.Context(), repo, revision)
+func failure(t *testing.T, config Config, repo, revision, file string) (string, error) {
+	config.Cache = t.TempDir()
+	f, err := New(config)
+	var s *Snapshot
 	if err == nil {
-		_, err = s.Download(t.Context(), new(strings.Builder), file, 100)
+		s, err = f.Pin(t.Context(), Repo{Name: repo}, revision)
+	}
+	if err == nil {
+		_, err = s.Get(t.Context(), file, Want{Limit: 100})
 	}
 	var text strings.Builder
 	exit.Print(&text, "bundle", err)
@@ -43,29 +74,26 @@ func failure(t *testing.T, hub Hub, repo, revision, file string) (string, error)
 func TestPinsAndChecksWithWhateverTheServerOffers(t *testing.T) {
 	for _, repo := range []hubtest.Repo{{}, {NoAPI: true}, {NoHeaders: true}, {NoAPI: true, NoHeaders: true}} {
 		server := start(t, repo)
-		s, err := Hub{Endpoint: server.URL + "/"}.Pin(t.Context(), "org/repo", hubtest.Branch)
-		if err != nil {
-			t.Fatal(err)
-		}
+		s := pinned(t, Config{Endpoint: server.URL + "/"}, hubtest.Branch)
 		commit, digests := hubtest.Commit, []string{helloGit, helloSHA256}
 		if repo.NoAPI && repo.NoHeaders {
 			commit, digests = "", []string{"", ""}
 		}
 		for i, file := range []string{"small", "large"} {
-			var got strings.Builder
-			digest, err := s.Download(t.Context(), &got, file, 6)
-			if err != nil || got.String() != "hello\n" || digest != digests[i] || s.Commit != commit {
-				t.Errorf("%+v, %s: got %q, digest %q, commit %q, %v", repo, file, &got, digest, s.Commit, err)
+			s.fetcher.cache = cache(t.TempDir()) // the two files are the same
+			got, err := s.Get(t.Context(), file, Want{Limit: 6})
+			if err != nil || content(got) != "hello\n" || got.Upstream != digests[i] || s.Commit() != commit {
+				t.Errorf("%+v, %s: got %+v, commit %q, %v", repo, file, got, s.Commit(), err)
 			}
 		}
 		requests := server.Requests()
 		if path := requests[len(requests)-2].Path; !strings.Contains(path, "/resolve/"+commit) {
 			t.Errorf("%+v: the last file was asked for as %s", repo, path)
 		}
-		if _, err := s.Download(t.Context(), new(strings.Builder), "large", 5); exit.Code(err) != exit.Usage {
+		if _, err := s.Get(t.Context(), "large", Want{Limit: 5}); exit.Code(err) != exit.Usage {
 			t.Errorf("%+v: a file over the limit gave %v", repo, err)
 		}
-		if _, err := s.Download(t.Context(), nil, "none", 6); !errors.Is(err, fs.ErrNotExist) {
+		if _, err := s.Get(t.Context(), "none", Want{Limit: 6}); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("%+v: a missing file gave %v", repo, err)
 		}
 	}
@@ -74,11 +102,8 @@ func TestPinsAndChecksWithWhateverTheServerOffers(t *testing.T) {
 func TestCredentialsStayWithTheEndpoint(t *testing.T) {
 	for want, user := range map[string]string{"Bearer " + hubtest.Token: "", "Basic bWU6cHc=": "me:pw@"} {
 		server := start(t, hubtest.Repo{Gated: user == ""})
-		s, err := Hub{Endpoint: strings.Replace(server.URL, "//", "//"+user, 1), Token: hubtest.Token}.Pin(t.Context(), "org/repo", "")
-		if err != nil || s.Origin != server.URL+"/org/repo" {
-			t.Fatalf("got %+v, %v", s, err)
-		}
-		if _, err := s.Download(t.Context(), new(strings.Builder), "large", 6); err != nil {
+		s := pinned(t, Config{Endpoint: strings.Replace(server.URL, "//", "//"+user, 1), Token: hubtest.Token}, "")
+		if _, err := s.Get(t.Context(), "large", Want{Limit: 6}); err != nil {
 			t.Fatal(err)
 		}
 		requests := server.Requests()
@@ -94,7 +119,7 @@ func TestCredentialsStayWithTheEndpoint(t *testing.T) {
 }
 
 func TestWhatCountsAsTheEndpoint(t *testing.T) {
-	c, _ := newClient(Hub{Endpoint: "https://hub.test/path"})
+	c := fetcher(t, Config{Endpoint: "https://hub.test/path"}).hub
 	for address, want := range map[string]bool{
 		"https://HUB.test:443/x": true, "http://hub.test": false, "http://hub.test:443": false,
 		"https://hub.test:444": false, "https://cdn.hub.test": false, "https://hub.test.other.test": false,
@@ -140,7 +165,7 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 		{reply(403), "", "", "large", 1, "must admit that host"},
 		{reply(302), "", "", "large", 1, "more than 10 redirects"},
 	} {
-		text, err := failure(t, Hub{Endpoint: start(t, c.repo).URL, Token: c.token}, "org/repo", c.revision, c.file)
+		text, err := failure(t, Config{Endpoint: start(t, c.repo).URL, Token: c.token}, "org/repo", c.revision, c.file)
 		if exit.Code(err) != c.code || !regexp.MustCompile(c.want).MatchString(text) || !strings.Contains(text, "hint: ") {
 			t.Errorf("exit %d, %q; want exit %d, %q and a hint", exit.Code(err), text, c.code, c.want)
 		}
@@ -155,7 +180,7 @@ func TestMirrorThatServesAnotherCommit(t *testing.T) {
 		w.Header().Set("X-Repo-Commit", strings.Repeat("f", 40))
 	}))
 	defer server.Close()
-	if text, _ := failure(t, Hub{Endpoint: server.URL}, "org/repo", hubtest.Commit, "f"); !strings.Contains(text, "asked for commit") {
+	if text, _ := failure(t, Config{Endpoint: server.URL}, "org/repo", hubtest.Commit, "f"); !strings.Contains(text, "asked for commit") {
 		t.Error(text)
 	}
 }
@@ -163,12 +188,12 @@ func TestMirrorThatServesAnotherCommit(t *testing.T) {
 func TestStall(t *testing.T) {
 	silent := func(_ http.ResponseWriter, r *http.Request, _ string) { <-r.Context().Done() }
 	for _, repo := range []hubtest.Repo{{Body: silent}, {Body: hubtest.Stall}} {
-		s, err := Hub{Endpoint: start(t, repo).URL}.Pin(t.Context(), "org/repo", "")
-		if err != nil {
+		s := pinned(t, Config{Endpoint: start(t, repo).URL}, "")
+		if _, err := s.listedDigest(t.Context(), "large"); err != nil {
 			t.Fatal(err)
 		}
-		s.client.stall = 50 * time.Millisecond
-		if _, err := s.Download(t.Context(), new(strings.Builder), "large", 6); !strings.HasPrefix(fmt.Sprint(err), "large: timed out") {
+		s.fetcher.hub.stall = 50 * time.Millisecond
+		if _, err := s.Get(t.Context(), "large", Want{Limit: 6}); !strings.HasPrefix(fmt.Sprint(err), "large: timed out") {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -180,7 +205,7 @@ func TestBadAddresses(t *testing.T) {
 		{"me:secret@127.0.0.1", "org/repo", ""}, {"http://me:secret@[", "org/repo", ""}, {server.URL + "?key=secret", "org/repo", ""},
 		{server.URL, "../repo", ""}, {server.URL, "org/repo?x", ""}, {server.URL, "org/repo", ".."},
 	} {
-		if text, err := failure(t, Hub{Endpoint: c[0]}, c[1], c[2], "small"); exit.Code(err) != exit.Usage || strings.Contains(text, "secret") {
+		if text, err := failure(t, Config{Endpoint: c[0]}, c[1], c[2], "small"); exit.Code(err) != exit.Usage || strings.Contains(text, "secret") {
 			t.Errorf("%q: exit %d, %q", c, exit.Code(err), text)
 		}
 	}

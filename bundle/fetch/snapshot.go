@@ -3,144 +3,146 @@ package fetch
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 
 	"airgauge/internal/exit"
 )
 
-// maxListingBytes holds the listing of a repository with 100,000 files.
-const maxListingBytes = 64 << 20
-
-// Snapshot is a model repository at one revision. A mirror may withhold any of
-// the facts about it; those stay empty. It is not safe for concurrent use.
-type Snapshot struct {
-	// Origin is the repository's URL, without credentials.
-	Origin string
-	// Commit is the commit that every download is made at. Where the server has
-	// no API, the first download that names a commit sets it.
-	Commit string
-	// License is the name that the repository's card gives its licence.
-	License string
-	// Files lists the repository's paths.
-	Files []string
-
-	client         *client
-	repo, revision string
-	digests        map[string]string // by path, as the listing gives them
+// Repo is a repository on the Hub.
+type Repo struct {
+	// Name is ORG/REPO.
+	Name string
+	// Dataset is false for a model.
+	Dataset bool
 }
 
-// Pin resolves a branch, tag or commit of the model repository ORG/REPO. An
-// empty revision means main.
-func (h Hub) Pin(ctx context.Context, repo, revision string) (*Snapshot, error) {
-	if !regexp.MustCompile(`^\w[\w.-]{0,95}/\w[\w.-]{0,95}$`).MatchString(repo) {
-		return nil, exit.Usagef("%q is not a repository name of the form ORG/REPO", repo)
+// String returns hf://models/ORG/REPO or hf://datasets/ORG/REPO, whichever mirror serves it.
+func (r Repo) String() string { return "hf://" + r.kind() + "/" + r.Name }
+
+func (r Repo) path() string {
+	if r.Dataset {
+		return "/datasets/" + r.Name
+	}
+	return "/" + r.Name
+}
+
+func (r Repo) kind() string {
+	if r.Dataset {
+		return "datasets"
+	}
+	return "models"
+}
+
+// Description is what the Hub says of a revision. A mirror may withhold any of it.
+type Description struct {
+	// License is the name that the repository's card gives its licence.
+	License string
+	// Files lists the repository's paths. It is nil if they are unknown.
+	Files []string
+	// Data is how a dataset's card sorts the files.
+	Data []DataFiles
+}
+
+// Snapshot is a repository at one revision. It is safe for concurrent use.
+type Snapshot struct {
+	Description
+
+	fetcher  *Fetcher
+	repo     Repo
+	revision string
+	// described is set once Description has been asked for, and so is worth keeping.
+	described bool
+
+	mu     sync.Mutex
+	commit string
+
+	listing sync.Mutex
+	listed  map[string]bool   // by folder
+	digests map[string]string // by path
+}
+
+type snapshotNote struct {
+	Description
+	Commit string
+}
+
+// At returns a branch, tag or commit of repo with no request made and no
+// Description, for a caller that knows its files. An empty revision means main.
+func (f *Fetcher) At(repo Repo, revision string) (*Snapshot, error) {
+	if !regexp.MustCompile(`^\w[\w.-]{0,95}/\w[\w.-]{0,95}$`).MatchString(repo.Name) {
+		return nil, exit.Usagef("%q is not a repository name of the form ORG/REPO", repo.Name)
 	}
 	if revision == "." || strings.Contains(revision, "..") {
 		return nil, exit.Usagef("%q is not the name of a revision", revision)
 	}
-	c, err := newClient(h)
+	return &Snapshot{
+		fetcher: f, repo: repo, revision: cmp.Or(revision, "main"), commit: hexOf(revision, sha1Digits),
+		listed: map[string]bool{}, digests: map[string]string{},
+	}, nil
+}
+
+// Pin is At, but resolves the revision to a commit and describes it. Offline,
+// the revision means what it meant when it was last fetched.
+func (f *Fetcher) Pin(ctx context.Context, repo Repo, revision string) (*Snapshot, error) {
+	s, err := f.At(repo, revision)
 	if err != nil {
 		return nil, err
 	}
-	s := &Snapshot{
-		Origin: c.endpoint.String() + "/" + repo, Commit: hexOf(revision, sha1Digits),
-		client: c, repo: repo, revision: cmp.Or(revision, "main"), digests: map[string]string{},
+	if !f.config.Offline {
+		if err := s.describe(ctx); err != nil {
+			return nil, err
+		}
+		s.described = true
+		return s, s.remember()
 	}
-	if err := s.describe(ctx); err != nil {
-		return nil, err
+	var note snapshotNote
+	if f.cache.recall(s.key(s.revision), &note) {
+		s.Description = note.Description
+		return s, s.pin(note.Commit)
 	}
-	return s, s.list(ctx)
+	if !s.describeFromHubCache() {
+		return nil, notCached()
+	}
+	f.config.Observer.Note("warning: %s comes from the Hugging Face cache, which may lack some of its files and does not name its licence", repo.Name)
+	return s, nil
 }
 
+// Commit is the commit that every download is made at. Where the server has no
+// API, the first download that names a commit sets it. Until then it is empty.
+func (s *Snapshot) Commit() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.commit
+}
+
+func (s *Snapshot) key(revision string) string { return s.repo.String() + "@" + revision }
+
 // at returns the revision to ask for, as one segment of a path.
-func (s *Snapshot) at() string { return url.PathEscape(cmp.Or(s.Commit, s.revision)) }
+func (s *Snapshot) at() string { return url.PathEscape(cmp.Or(s.Commit(), s.revision)) }
+
+// remember lets an offline Pin find the snapshot by either of its names.
+func (s *Snapshot) remember() error {
+	note := snapshotNote{s.Description, s.Commit()}
+	err := s.fetcher.cache.remember(s.key(s.revision), note)
+	if err != nil || note.Commit == "" {
+		return err
+	}
+	return s.fetcher.cache.remember(s.key(note.Commit), note)
+}
 
 // pin takes note of the commit that a reply claims to come from.
 func (s *Snapshot) pin(claimed string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	commit := hexOf(claimed, sha1Digits)
-	if commit != "" && s.Commit != "" && commit != s.Commit {
-		return exit.Hint(fmt.Errorf("asked for commit %s, got %s", s.Commit, commit),
+	if commit != "" && s.commit != "" && commit != s.commit {
+		return exit.Hint(fmt.Errorf("asked for commit %s, got %s", s.commit, commit),
 			"the mirror does not serve that commit: ask for the one it has, or change HF_ENDPOINT")
 	}
-	s.Commit = cmp.Or(s.Commit, commit)
+	s.commit = cmp.Or(s.commit, commit)
 	return nil
-}
-
-func (s *Snapshot) describe(ctx context.Context) error {
-	var info struct {
-		SHA      string
-		Siblings []struct{ RFilename string }
-		CardData map[string]any
-	}
-	if err := s.query(ctx, "revision", &info); err != nil {
-		return err
-	}
-	for _, file := range info.Siblings {
-		s.Files = append(s.Files, file.RFilename)
-	}
-	s.License = license(info.CardData)
-	return s.pin(info.SHA)
-}
-
-// list learns the digests of the top folder's files, which spares relying on
-// headers that mirrors drop or replace.
-func (s *Snapshot) list(ctx context.Context) error {
-	var tree []struct {
-		Path, OID string
-		LFS       *struct{ OID string }
-	}
-	err := s.query(ctx, "tree", &tree)
-	for _, file := range tree {
-		if file.LFS != nil {
-			file.OID = file.LFS.OID // the other is that of the pointer
-		}
-		s.digests[file.Path] = parseDigest(file.OID)
-	}
-	// A gated repository may hide its listing. The download will say so.
-	if exit.Code(err) == exit.Usage {
-		return nil
-	}
-	return err
-}
-
-// query decodes an API route's answer into v, if the server offers the route.
-func (s *Snapshot) query(ctx context.Context, route string, v any) error {
-	err := s.client.get(ctx, "/api/models/"+s.repo+"/"+route+"/"+s.at(), nil, func(body io.Reader) error {
-		data, err := io.ReadAll(io.LimitReader(body, maxListingBytes))
-		_ = json.Unmarshal(data, v) // a web page or a field of another type leaves those facts unknown
-		return err
-	})
-	if _, ok := errors.AsType[unexplained](err); ok {
-		return nil
-	}
-	if err != nil && exit.Code(err) != exit.Usage {
-		return fmt.Errorf("looking up the repository's files: %w", err)
-	}
-	return err
-}
-
-// license reads a model card's licence, which is a name or a list of them.
-func license(card map[string]any) string {
-	values, isList := card["license"].([]any)
-	if !isList {
-		values = []any{card["license"]}
-	}
-	plain := regexp.MustCompile(`^[ -~]{1,100}$`)
-	var names []string
-	for _, value := range values {
-		name, _ := value.(string)
-		if own, _ := card["license_name"].(string); name == "other" && own != "" {
-			name = own
-		}
-		if plain.MatchString(name) {
-			names = append(names, name)
-		}
-	}
-	return strings.Join(names, ", ")
 }

@@ -3,96 +3,104 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"time"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"airgauge/bundle/fetch"
 	"airgauge/internal/exit"
+	"airgauge/internal/parts"
 	"airgauge/internal/stage"
 )
 
 type createOptions struct {
-	output, name         string
-	tokenizers, datasets []string
-	stall                time.Duration
-	key                  keyFlags
+	output, lock   string
+	locked, update bool
+	split          parts.Size
+	spec           stage.SpecFlags
+	downloads      stage.DownloadFlags
+	key            keyFlags
 }
 
 func newCreateCommand() *cobra.Command {
 	var o createOptions
 	cmd := &cobra.Command{
-		Use:   "create -o FILE --key KEY [--tokenizer SOURCE]... [--dataset FILE]...",
+		Use:   "create (-f bundle.yaml | -o FILE [--tokenizer SOURCE]... [--dataset SOURCE]...) --key KEY",
 		Short: "Fetch, check and sign tokenizers and datasets into one archive",
-		Long: `Fetch, check and sign tokenizers and datasets into one archive, and print its digest.
+		Long: `Fetch, check and sign tokenizers, datasets, inputs and run profiles into one
+archive, and print its digest.
 
-Every tokenizer is loaded and every row is checked here, so that nothing fails
-after the transfer. The same inputs and key give the same bytes. A failure
-leaves no output, and leaves an older file of that name whole.
+Every tokenizer is loaded and every row and profile is checked here, so that
+nothing fails after the transfer. The same inputs and key give the same bytes.
+A failure leaves no output, and leaves an older file of that name whole.
+
+With -f, the first build writes bundle.lock, and later builds keep to the
+revisions and digests in it. Downloads are cached, and a broken one resumes.
 
 For the Hugging Face Hub, HF_TOKEN opens gated and private repositories, and
-HF_ENDPOINT names a mirror.`,
+HF_ENDPOINT names a mirror. HTTPS_PROXY names a proxy.`,
 		Example: `  bundle create -o llama.tar.zst --key team.key \
-      --tokenizer meta-llama/Llama-3.1-8B-Instruct --dataset mine=./prompts.jsonl`,
+      --tokenizer meta-llama/Llama-3.1-8B-Instruct --dataset sharegpt --dataset mine=./prompts.jsonl
+  bundle create -f bundle.yaml --key team.key --locked`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&o.output, "output", "o", "", "write the bundle to `FILE`")
-	flags.StringVar(&o.name, "name", "", "the bundle's `NAME` (default: that of a tokenizer, else of a dataset)")
-	flags.StringArrayVar(&o.tokenizers, "tokenizer", nil, "add `[NAME=]SOURCE`: ORG/REPO[@REV] on the Hub, a folder or a file (repeats)")
-	flags.StringArrayVar(&o.datasets, "dataset", nil, "add the JSONL file `[NAME=]FILE` (repeats)")
-	flags.DurationVar(&o.stall, "stall-timeout", 0, "give up on a Hub that is silent this long (default: $HF_HUB_DOWNLOAD_TIMEOUT seconds, else 1m)")
+	flags.StringVarP(&o.output, "output", "o", "", "write the bundle to `FILE` (default with -f: the file's output, else its name plus .tar.zst)")
+	flags.Var(&o.split, "split", "write parts of at most `SIZE`, such as 700M, 4G or fat32")
+	flags.StringVar(&o.lock, "lock", "", "the lock `FILE` (default with -f: the same name, ending in .lock)")
+	flags.BoolVar(&o.locked, "locked", false, "fail if anything differs from the lock")
+	flags.BoolVar(&o.update, "update", false, "resolve every source afresh, and rewrite the lock")
+	o.spec.Bind(flags)
+	o.downloads.Bind(flags)
 	o.key.bind(cmd)
 	return cmd
 }
 
 func (o *createOptions) run(cmd *cobra.Command) error {
-	if o.output == "" || o.output == "-" {
-		return exit.Hint(exit.Usagef("no output file"), "name one, as in -o llama.tar.zst")
+	spec, err := o.spec.Spec()
+	if err != nil {
+		return err
 	}
-	if cmd.Flags().Changed("stall-timeout") && o.stall <= 0 {
-		return exit.Usagef("--stall-timeout is %v, want a time above 0, such as 10m", o.stall)
+	opts, err := o.options(spec)
+	if err != nil {
+		return err
 	}
+	opts.Display = stage.NewDisplay(cmd.ErrOrStderr())
 	// Mistakes in the flags come before any prompt for a password.
-	spec, err := o.spec()
-	if err := cmp.Or(err, stage.Protect(o.output, o.key.path, o.key.password.file)); err != nil {
+	if err := cmp.Or(o.downloads.Apply(&opts), opts.Check(spec)); err != nil {
 		return err
 	}
-	key, err := o.key.load()
+	if opts.Key, err = o.key.load(); err != nil {
+		return err
+	}
+	digest, err := stage.Create(cmd.Context(), spec, opts)
 	if err != nil {
 		return err
 	}
-	digest, err := stage.Create(cmd.Context(), spec, stage.Options{Output: o.output, Key: key, Hub: o.hub, Log: cmd.ErrOrStderr()})
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "wrote %s\n", o.output)
 	_, err = fmt.Fprintln(cmd.OutOrStdout(), digest)
 	return err
 }
 
-func (o *createOptions) spec() (stage.Spec, error) {
-	spec := stage.Spec{Name: o.name}
-	for _, arg := range o.tokenizers {
-		source, err := stage.ParseTokenizer(arg)
-		if err != nil {
-			return spec, err
-		}
-		spec.Tokenizers = append(spec.Tokenizers, source)
+func (o *createOptions) options(spec stage.Spec) (stage.Options, error) {
+	opts := stage.Options{
+		Output: cmp.Or(o.output, spec.Output), Split: int64(o.split), Lock: o.lock, Secrets: []string{o.key.path, o.key.password.file},
 	}
-	for _, arg := range o.datasets {
-		source, err := stage.ParseDataset(arg)
-		if err != nil {
-			return spec, err
-		}
-		spec.Datasets = append(spec.Datasets, source)
+	if spec.File != "" {
+		opts.Lock = cmp.Or(opts.Lock, strings.TrimSuffix(spec.File, filepath.Ext(spec.File))+".lock")
+		opts.Output = cmp.Or(opts.Output, filepath.Join(filepath.Dir(spec.File), filepath.Base(spec.Title())+".tar.zst"))
 	}
-	return spec, spec.Check()
-}
-
-func (o *createOptions) hub() (fetch.Hub, error) {
-	hub, err := fetch.HubFromEnv()
-	hub.Stall = cmp.Or(o.stall, hub.Stall)
-	return hub, err
+	switch {
+	case opts.Output == "" || opts.Output == "-":
+		return opts, exit.Hint(exit.Usagef("no output file"), "name one, as in -o llama.tar.zst")
+	case o.locked && o.update:
+		return opts, exit.Usagef("--locked keeps the lock and --update rewrites it: give one")
+	case (o.locked || o.update) && opts.Lock == "":
+		return opts, exit.Hint(exit.Usagef("--locked and --update need a lock file"), "give -f bundle.yaml, or --lock FILE")
+	case o.locked:
+		opts.Mode = stage.Locked
+	case o.update:
+		opts.Mode = stage.Update
+	}
+	return opts, nil
 }

@@ -2,148 +2,145 @@ package stage
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"os"
 	"path"
-	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"airgauge/bundle/manifest"
 	"airgauge/internal/exit"
-	"airgauge/internal/tokenizer"
 )
 
 // Spec says what goes into a bundle.
 type Spec struct {
 	// Name defaults to that of an asset. It never comes from the output's name,
 	// which must not change the bytes.
-	Name       string
-	Tokenizers []Source
-	Datasets   []Source
-}
-
-// Source is one asset: its name in the bundle, and either a local Path or a
-// Hub Repo with an optional Revision.
-type Source struct {
 	Name           string
-	Path           string
-	Repo, Revision string
+	Sources        []Source
+	Profiles       []Profile
+	DefaultProfile string
+
+	// File is the bundle.yaml that the Spec came from, and Output what that names.
+	File, Output string
 }
 
-// ParseTokenizer reads [NAME=]ORG/REPO[@REV], [NAME=]FOLDER or [NAME=]FILE. A
-// path that exists wins over a repository of that name.
-func ParseTokenizer(arg string) (Source, error) {
-	name, from, err := splitName("--tokenizer", arg)
-	if err != nil {
-		return Source{}, err
+// of returns the sources of one kind, by name.
+func (s Spec) of(kind string) []Source {
+	var sources []Source
+	for _, source := range s.Sources {
+		if source.Kind == kind {
+			sources = append(sources, source.withDefaults())
+		}
 	}
-	info, err := os.Stat(from)
-	if err == nil {
-		return Source{Name: cmp.Or(name, tokenizerName(from, info.IsDir())), Path: from}, nil
-	}
-	repo, revision, pinned := strings.Cut(from, "@")
-	if strings.Count(repo, "/") != 1 || strings.ContainsAny(from[:1], "./~") || strings.HasSuffix(repo, "/") || path.Ext(repo) == ".json" {
-		return Source{}, exit.Hint(exit.Usagef("tokenizer %s: %w", from, errors.Unwrap(err)),
-			"give a folder, a file, or a Hub repository as ORG/REPO, such as openai-community/gpt2")
-	}
-	if pinned && revision == "" {
-		return Source{}, exit.Hint(exit.Usagef("tokenizer %s: the revision is empty", from), "give a branch, a tag or a commit after the @")
-	}
-	return Source{Name: cmp.Or(name, repo), Repo: repo, Revision: revision}, nil
+	slices.SortStableFunc(sources, func(a, b Source) int { return cmp.Compare(a.Name, b.Name) })
+	return sources
 }
 
-// ParseDataset reads [NAME=]FILE.
-func ParseDataset(arg string) (Source, error) {
-	name, from, err := splitName("--dataset", arg)
-	if err != nil {
-		return Source{}, err
+func (s Spec) names(kind string) []string {
+	var names []string
+	for _, source := range s.of(kind) {
+		names = append(names, source.Name)
 	}
-	info, err := os.Stat(from)
-	cause := errors.Unwrap(err)
-	if err == nil && info.IsDir() {
-		cause = errors.New("it is a folder")
+	if kind == manifest.KindProfile {
+		for _, profile := range s.Profiles {
+			names = append(names, profile.Name)
+		}
 	}
-	if cause != nil {
-		return Source{}, exit.Hint(exit.Usagef("dataset %s: %w", from, cause), "give the path of a JSONL file")
-	}
-	return Source{Name: cmp.Or(name, stem(from)), Path: from}, nil
+	return names
 }
 
-func splitName(flag, arg string) (name, from string, err error) {
-	if strings.Contains(arg, "://") { // not shown, as it may hold a password
-		return "", "", exit.Hint(exit.Usagef("%s does not take a URL", flag),
-			"download the file first; for a tokenizer on the Hub, give ORG/REPO")
-	}
-	name, from, named := strings.Cut(arg, "=")
-	if _, err := os.Stat(arg); err == nil || !named {
-		name, from, named = "", arg, false
-	}
-	if from == "" || named && name == "" {
-		return "", "", exit.Usagef("%s %q is not of the form [NAME=]SOURCE", flag, arg)
-	}
-	return name, from, nil
+func kinds() []string {
+	return []string{manifest.KindTokenizer, manifest.KindDataset, manifest.KindInput, manifest.KindProfile}
 }
 
-func tokenizerName(from string, isFolder bool) string {
-	switch {
-	case isFolder:
-		return baseName(from)
-	case filepath.Base(from) == tokenizer.File:
-		return baseName(filepath.Dir(from))
+// Title returns the bundle's name, whatever the order of the assets.
+func (s Spec) Title() string {
+	for _, kind := range kinds() {
+		if names := s.names(kind); len(names) > 0 {
+			return cmp.Or(s.Name, path.Base(names[0]))
+		}
 	}
-	return stem(from)
-}
-
-// baseName is all that a bundle records of a local path.
-func baseName(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		path = abs
-	}
-	return filepath.Base(path)
-}
-
-func stem(path string) string {
-	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-}
-
-// name returns the bundle's name, whatever the order of the assets.
-func (s Spec) name() string {
-	sources := s.Tokenizers
-	if len(sources) == 0 {
-		sources = s.Datasets
-	}
-	first := sources[0].Name
-	for _, source := range sources {
-		first = min(first, source.Name)
-	}
-	return cmp.Or(s.Name, path.Base(first))
+	return s.Name
 }
 
 // Check finds the mistakes that need no file read and no download.
 func (s Spec) Check() error {
-	if len(s.Tokenizers)+len(s.Datasets) == 0 {
-		return exit.Hint(exit.Usagef("nothing to bundle"), "give at least one --tokenizer or --dataset")
+	if len(s.Sources)+len(s.Profiles) == 0 {
+		return exit.Hint(exit.Usagef("nothing to bundle"), "give at least one --tokenizer, --dataset or --input, or list them in a file given with -f")
 	}
-	if err := cmp.Or(checkNames("tokenizer", s.Tokenizers), checkNames("dataset", s.Datasets)); err != nil {
+	for _, kind := range kinds() {
+		if err := checkNames(kind, s.names(kind)); err != nil {
+			return err
+		}
+	}
+	for _, source := range s.Sources {
+		if err := cmp.Or(source.check(), source.Rows.Check(), s.has(manifest.KindTokenizer, source.Tokenizer)); err != nil {
+			return fmt.Errorf("%s: %w", source.label(), exit.With(exit.Usage, err))
+		}
+	}
+	if err := s.checkProfiles(); err != nil {
 		return err
 	}
-	_, err := (&manifest.Manifest{Format: manifest.Version, Name: s.name()}).Encode()
+	_, err := (&manifest.Manifest{Format: manifest.Version, Name: s.Title()}).Encode()
 	return exit.Hint(exit.With(exit.Usage, err), "choose another with --name")
 }
 
-func checkNames(kind string, sources []Source) error {
-	for i, source := range sources {
-		err := manifest.ValidName(source.Name)
-		for _, earlier := range sources[:i] {
+// has checks a reference to an asset. An empty name refers to none.
+func (s Spec) has(kind, name string) error {
+	names := s.names(kind)
+	if name == "" || slices.Contains(names, name) {
+		return nil
+	}
+	return exit.Usagef("the bundle has no %s %q; it has %s", kind, name, cmp.Or(strings.Join(names, ", "), "none"))
+}
+
+func (s Source) check() error {
+	picks := s.Config != "" || s.Split != ""
+	switch {
+	case s.SHA256 != "" && !isHex(strings.ToLower(s.SHA256), 64):
+		return exit.Usagef("its sha256 is not 64 hex digits")
+	case s.unprotected():
+		return exit.Hint(exit.Usagef("plain HTTP can be changed on the way"), "use https://, or add the file's digest as #sha256=HEX")
+	case s.Repo == "" && (picks || len(s.Files) > 0):
+		return exit.Usagef("a config, a split or a choice of files is only for a dataset on the Hub")
+	case picks && len(s.Files) > 0:
+		return exit.Usagef("give either files, or a config and a split")
+	case s.SHA256 != "" && s.Repo != "" && s.Kind == manifest.KindTokenizer:
+		return exit.Hint(exit.Usagef("sha256 pins one file, and a repository has several"), "give a commit as the revision; the lock pins each file")
+	case !isPlain(s.License):
+		return exit.Usagef("its license must be a name of at most 200 ASCII characters")
+	}
+	for _, pattern := range s.Files {
+		if !doublestar.ValidatePattern(pattern) {
+			return exit.Usagef("%q is not a valid pattern of files", pattern)
+		}
+	}
+	return nil
+}
+
+func isHex(text string, digits int) bool {
+	return len(text) == digits && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+func isPlain(text string) bool { return regexp.MustCompile(`^[ -~]{0,200}$`).MatchString(text) }
+
+func checkNames(kind string, names []string) error {
+	for i, name := range names {
+		err := manifest.ValidName(name)
+		for _, earlier := range names[:i] {
 			// Each becomes a path, perhaps on a disk that ignores case.
-			a, b := strings.ToLower(earlier.Name)+"/", strings.ToLower(source.Name)+"/"
+			a, b := strings.ToLower(earlier)+"/", strings.ToLower(name)+"/"
 			if strings.HasPrefix(a, b) || strings.HasPrefix(b, a) {
-				err = fmt.Errorf("names %q and %q clash", earlier.Name, source.Name)
+				err = fmt.Errorf("names %q and %q clash", earlier, name)
 			}
 		}
-		if err != nil {
-			return exit.Hint(exit.Usagef("%s %w", kind, err), "choose a name with --%s NAME=SOURCE", kind)
+		if err != nil && kind == manifest.KindProfile {
+			return exit.Usagef("%s %w", kind, err)
+		} else if err != nil {
+			return exit.Hint(exit.Usagef("%s %w", kind, err), "choose a name with --%s NAME=SOURCE, or with name: in the file", kind)
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"airgauge/internal/exit"
@@ -17,23 +18,25 @@ func TestParseTokenizer(t *testing.T) {
 		}
 	}
 	for arg, want := range map[string]Source{
-		"org/Llama-3.1":           {Name: "org/Llama-3.1", Repo: "org/Llama-3.1"},
-		"t=org/repo@refs/pr/1":    {Name: "t", Repo: "org/repo", Revision: "refs/pr/1"},
-		"org/here":                {Name: "here", Path: "org/here"},
-		"org/here@main":           {Name: "org/here", Repo: "org/here", Revision: "main"},
-		"org/here/tokenizer.json": {Name: "here", Path: "org/here/tokenizer.json"},
-		"v1.5/.":                  {Name: "v1.5", Path: "v1.5/."},
-		"v1.5/own.v2.json":        {Name: "own.v2", Path: "v1.5/own.v2.json"},
-		"lr=3":                    {Name: "lr=3", Path: "lr=3"},
-		"t=lr=3":                  {Name: "t", Path: "lr=3"},
+		"org/Llama-3.1":                       {Name: "org/Llama-3.1", Repo: "org/Llama-3.1"},
+		"t=org/repo@refs/pr/1":                {Name: "t", Repo: "org/repo", Revision: "refs/pr/1"},
+		"org/here":                            {Name: "here", Path: "org/here"},
+		"org/here@main":                       {Name: "org/here", Repo: "org/here", Revision: "main"},
+		"org/here/tokenizer.json":             {Name: "here", Path: "org/here/tokenizer.json"},
+		"v1.5/.":                              {Name: "v1.5", Path: "v1.5/."},
+		"v1.5/own.v2.json":                    {Name: "own.v2", Path: "v1.5/own.v2.json"},
+		"hf://org/here":                       {Name: "org/here", Repo: "org/here"},
+		"https://h.test/m/tokenizer.json?a=b": {Name: "m"},
+		"lr=3":                                {Name: "lr=3", Path: "lr=3"},
+		"t=lr=3":                              {Name: "t", Path: "lr=3"},
 	} {
-		if got, err := ParseTokenizer(arg); got != want || err != nil {
+		if got, err := ParseArg("tokenizer", arg); got.Name != want.Name || got.Path != want.Path || got.Repo != want.Repo || got.Revision != want.Revision || err != nil {
 			t.Errorf("%s: got %+v, %v; want %+v", arg, got, err, want)
 		}
 	}
 	// None of these may turn into a request to the Hub.
 	for _, arg := range []string{"", "t=", "=org/repo", "@", "gpt2", "./gone", "/gone", "~/gone", "a/b/c", "gone/", "org/gone.json", "org/repo@", "file://x"} {
-		if got, err := ParseTokenizer(arg); exit.Code(err) != exit.Usage {
+		if got, err := ParseArg("tokenizer", arg); exit.Code(err) != exit.Usage {
 			t.Errorf("%q: got %+v, %v", arg, got, err)
 		}
 	}
@@ -44,7 +47,7 @@ func TestCheck(t *testing.T) {
 		{"a", "ab"}: true, {"org/a", "org/b"}: true,
 		{"a", "a"}: false, {"a", "A"}: false, {"org/a", "org"}: false, {"a", "../b"}: false,
 	} {
-		if err := (Spec{Tokenizers: []Source{{Name: names[0]}, {Name: names[1]}}}).Check(); (err == nil) != valid {
+		if err := (Spec{Sources: []Source{{Kind: "tokenizer", Name: names[0]}, {Kind: "tokenizer", Name: names[1]}}}).Check(); (err == nil) != valid {
 			t.Errorf("%q: got %v", names, err)
 		}
 	}
@@ -55,8 +58,32 @@ func FuzzParseTokenizer(f *testing.F) {
 		f.Add(arg)
 	}
 	f.Fuzz(func(t *testing.T, arg string) {
-		if source, err := ParseTokenizer(arg); err == nil && (source.Path == "") == (source.Repo == "") {
-			t.Errorf("%q gave %+v, want a path or a repository", arg, source)
+		if source, err := ParseArg("tokenizer", arg); err == nil && len(slices.DeleteFunc([]string{source.Path, source.Repo, source.URL}, func(s string) bool { return s == "" })) != 1 {
+			t.Errorf("%q gave %+v, want one of a path, a repository and a URL", arg, source)
+		}
+	})
+}
+
+func FuzzParseSpec(f *testing.F) {
+	for _, text := range []string{Template, "datasets: [sharegpt, {source: a/b, config: 1.0}]", "inputs: [~]", "name: [a]", "name: &a x\noutput: *a"} {
+		f.Add(text)
+	}
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, text string) {
+		spec, err := parseSpec(dir, []byte(text))
+		if err == nil && slices.ContainsFunc(spec.Sources, func(s Source) bool { return s.Path+s.URL+s.Repo == "" }) {
+			t.Errorf("%q gave a source with no place: %+v", text, spec)
+		}
+	})
+}
+
+func FuzzParseLock(f *testing.F) {
+	for _, text := range []string{`{"version": 1, "assets": [{"kind": "input", "name": "a"}]}`, `{"version": 1, "assets": [{}, {}]}`, "null"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if l, err := parseLock([]byte(text)); err == nil && l.drift(l) != nil {
+			t.Errorf("%q differs from itself: %q", text, l.drift(l))
 		}
 	})
 }

@@ -3,9 +3,7 @@ package stage
 import (
 	"bufio"
 	"io"
-	"io/fs"
 	"os"
-	"time"
 )
 
 // spool holds staged files end to end in one file that has no name, so that
@@ -60,28 +58,3 @@ type blob struct {
 func (b blob) open() (io.ReadCloser, error) {
 	return io.NopCloser(io.NewSectionReader(b.spool, b.offset, b.size)), nil
 }
-
-// folder is a flat fs.FS of blobs.
-type folder map[string]blob
-
-func (f folder) Open(name string) (fs.File, error) {
-	b, ok := f[name]
-	if !ok {
-		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
-	}
-	return blobFile{io.NewSectionReader(b.spool, b.offset, b.size), name}, nil
-}
-
-// blobFile is an open blob, and its own fs.FileInfo.
-type blobFile struct {
-	*io.SectionReader
-	name string
-}
-
-func (f blobFile) Stat() (fs.FileInfo, error) { return f, nil }
-func (f blobFile) Name() string               { return f.name }
-func (blobFile) Close() error                 { return nil }
-func (blobFile) Mode() fs.FileMode            { return 0o444 }
-func (blobFile) ModTime() time.Time           { return time.Time{} }
-func (blobFile) IsDir() bool                  { return false }
-func (blobFile) Sys() any                     { return nil }

@@ -1,5 +1,5 @@
 // Package stage turns a Spec into a signed bundle. It fetches each source,
-// checks and normalises it, and only then writes the archive.
+// checks and normalises it, and only then writes the archive and its lock.
 package stage
 
 import (
@@ -7,134 +7,126 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
 
 	"airgauge/bundle"
 	"airgauge/bundle/fetch"
 	"airgauge/bundle/manifest"
-	"airgauge/internal/atomicfile"
 	"airgauge/internal/exit"
-	"airgauge/internal/tokenizer"
 )
 
-// Options hold what a build needs besides its Spec. All are required.
+// Options hold what a build needs besides its Spec.
 type Options struct {
 	Output string
-	Key    manifest.SecretKey
-	// Hub is called only for a source on the Hub.
-	Hub func() (fetch.Hub, error)
-	// Log receives progress and warnings.
-	Log io.Writer
+	// Split is the size of the output's parts. Zero writes one file.
+	Split int64
+	Key   manifest.SecretKey
+	// Secrets are files that must be neither replaced nor bundled.
+	Secrets []string
+	// Lock is the lock file. Empty means none.
+	Lock string
+	Mode LockMode
+	// Fetcher is called at most once, and only if a source is remote.
+	Fetcher func() (*fetch.Fetcher, error)
+	// Jobs is how many files download at once, at least 1.
+	Jobs    int
+	Display *Display
 }
 
 // stager gathers the files of one bundle.
 type stager struct {
 	Options
-	spool   *spool
-	assets  []manifest.Asset
+	fetcher func() (*fetch.Fetcher, error)
+	places  *semaphore.Weighted
+	old     *lock
+
+	// media has a spool of its own, since it arrives while rows are being written.
+	spool, media *spool
+	temporary    []string
+
+	assets  []*asset
 	entries []bundle.Entry
+	sums    map[string]string // of each entry, by path
+	// tokenizers holds each one's files as the bundle has them, by name.
+	tokenizers map[string]map[string][]byte
 }
 
 // Create writes the bundle that spec describes and returns its digest. If it
-// fails, it leaves no file behind, and an older output stays as it was.
+// fails, it leaves no file behind but in the download cache, and an older
+// output and lock stay as they were.
 func Create(ctx context.Context, spec Spec, opts Options) (digest string, err error) {
-	if err := cmp.Or(spec.Check(), checkOutput(opts.Output, spec)); err != nil {
+	if err := cmp.Or(spec.Check(), opts.Check(spec)); err != nil {
 		return "", err
 	}
-	s := &stager{Options: opts}
-	if s.spool, err = newSpool(filepath.Dir(opts.Output)); err != nil {
-		return "", exit.Hint(exit.Usagef("cannot write %s: %w", opts.Output, errors.Unwrap(err)),
-			"choose a folder that exists and that you may write to")
+	s := &stager{
+		Options: opts, fetcher: sync.OnceValues(opts.Fetcher), places: semaphore.NewWeighted(int64(opts.Jobs)),
+		sums: map[string]string{}, tokenizers: map[string]map[string][]byte{},
 	}
-	defer s.spool.close()
-
+	if s.old, err = readLock(opts.Lock, opts.Mode); err != nil {
+		return "", err
+	}
+	for _, field := range []**spool{&s.spool, &s.media} {
+		if *field, err = newSpool(filepath.Dir(opts.Output)); err != nil {
+			return "", exit.Hint(exit.Usagef("cannot write %s: %w", opts.Output, errors.Unwrap(err)),
+				"choose a folder that exists and that you may write to")
+		}
+		defer (*field).close()
+	}
 	// An interrupt surfaces as whatever it happened to break.
 	if err := s.gather(ctx, spec); err != nil || ctx.Err() != nil {
 		return "", cmp.Or(ctx.Err(), err)
 	}
-	slices.SortFunc(s.assets, func(a, b manifest.Asset) int {
-		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
-	})
-	return s.write(ctx, manifest.Manifest{Name: spec.name(), Assets: s.assets})
+	m, now := s.describe(spec)
+	return s.write(ctx, m, now)
 }
 
-// gather takes the local sources first, so that their faults cost no download.
+// gather goes from the cheap to the costly, so that a fault wastes little:
+// tokenizers, which datasets need, then local data, then remote data.
 func (s *stager) gather(ctx context.Context, spec Spec) error {
-	for _, source := range spec.Datasets {
-		if err := s.addDataset(ctx, source); err != nil {
-			return err
+	defer func() {
+		for _, path := range s.temporary {
+			_ = os.Remove(path)
 		}
-	}
-	localFirst := func(a, b Source) int { return cmp.Compare(a.Repo, b.Repo) }
-	for _, source := range slices.SortedStableFunc(slices.Values(spec.Tokenizers), localFirst) {
-		if err := cmp.Or(s.addTokenizer(ctx, source), ctx.Err()); err != nil {
-			return err
+	}()
+	var rounds [4][]*asset
+	for _, source := range slices.Concat(spec.of(manifest.KindTokenizer), spec.of(manifest.KindInput), spec.of(manifest.KindDataset)) {
+		a, round := s.newAsset(source), 0
+		if source.Kind != manifest.KindTokenizer {
+			round = 2
 		}
-	}
-	return nil
-}
-
-// addFile stages what fill writes as a file of asset. fill may complete file.
-func (s *stager) addFile(asset *manifest.Asset, file *manifest.AssetFile, fill func(io.Writer) error) (blob, error) {
-	b, err := s.spool.add(fill)
-	if err != nil {
-		return blob{}, err
-	}
-	asset.Files = append(asset.Files, *file)
-	s.entries = append(s.entries, bundle.Entry{Path: file.Path, Open: b.open})
-	return b, nil
-}
-
-func (s *stager) write(ctx context.Context, m manifest.Manifest) (digest string, err error) {
-	out, err := atomicfile.Create(s.Output, 0o666)
-	if err != nil {
-		return "", err
-	}
-	defer out.Abort()
-	if digest, err = bundle.Write(ctx, out, m, s.entries, s.Key); err != nil {
-		return "", err
-	}
-	return digest, out.Commit()
-}
-
-// checkOutput refuses to replace anything but an ordinary file that is no input.
-func checkOutput(output string, spec Spec) error {
-	old, err := os.Stat(output)
-	if err != nil {
-		return nil //nolint:nilerr // there is nothing to replace; making the spool tests the folder
-	}
-	if !old.Mode().IsRegular() {
-		return exit.Hint(exit.Usagef("the output %s is not a regular file", output), "give a file's name, such as llama.tar.zst")
-	}
-	for _, source := range slices.Concat(spec.Tokenizers, spec.Datasets) {
-		paths := []string{source.Path}
-		if source.Path != "" {
-			for _, name := range slices.Concat([]string{tokenizer.File}, companions(), licenses()) {
-				paths = append(paths, filepath.Join(source.Path, name))
+		if source.Path == "" {
+			round++
+			if s.Mode == Locked && s.pinOf(a) == nil {
+				return driftError(s.Lock, a.pin.label()+": "+cmp.Or(s.old.find(a.pin).change(a.pin), "no file is pinned"))
 			}
 		}
-		if err := Protect(output, paths...); err != nil {
+		rounds[round] = append(rounds[round], a)
+	}
+	for _, profile := range spec.Profiles {
+		if err := s.addProfile(profile); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-// Protect refuses an output that would replace one of the inputs.
-func Protect(output string, inputs ...string) error {
-	old, _ := os.Stat(output)
-	for _, input := range inputs {
-		if info, err := os.Stat(input); err == nil && os.SameFile(old, info) {
-			return exit.Hint(exit.Usagef("the output would replace the input %s", input), "choose another name after -o")
+	add := map[string]func(context.Context, *asset) error{
+		manifest.KindTokenizer: s.addTokenizer, manifest.KindDataset: s.addDataset, manifest.KindInput: s.addInput,
+	}
+	for _, assets := range rounds {
+		if err := s.fetchAll(ctx, assets); err != nil {
+			return err
+		}
+		for _, a := range assets {
+			if err := cmp.Or(add[a.pin.Kind](ctx, a), ctx.Err()); err != nil {
+				return a.source.wrap(err)
+			}
 		}
 	}
 	return nil
 }
-
-func (s *stager) logf(format string, args ...any) { fmt.Fprintf(s.Log, format+"\n", args...) }
 
 func count(n int, noun string) string {
 	if n == 1 {

@@ -1,34 +1,29 @@
 package stage
 
 import (
-	"cmp"
+	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
+	"testing/fstest"
 
+	"airgauge/bundle/fetch"
 	"airgauge/bundle/manifest"
 	"airgauge/internal/exit"
+	"airgauge/internal/ingest"
 	"airgauge/internal/tokenizer"
 )
 
-// maxTokenizerBytes limits each file of a tokenizer.
+// maxTokenizerBytes limits each file of a tokenizer, and each licence.
 const maxTokenizerBytes = 256 << 20
-
-// companions are taken with tokenizer.json where they exist. Nothing is taken
-// that is not named here or in licenses, which keeps weights and code out.
-func companions() []string {
-	return []string{
-		"added_tokens.json", "chat_template.jinja", "chat_template.json", "config.json",
-		"special_tokens_map.json", "tokenizer_config.json",
-	}
-}
 
 func licenses() []string {
 	return []string{
@@ -37,147 +32,148 @@ func licenses() []string {
 	}
 }
 
-// origin is a place that holds a tokenizer's files.
-type origin struct {
-	// files is nil where the place cannot be listed; then each name is tried.
-	files []string
-	// copy returns the upstream digest that it checked, if any.
-	copy func(w io.Writer, name string) (digest string, err error)
+func licensesIn(available []string) []string {
+	return slices.DeleteFunc(licenses(), func(name string) bool { return !slices.Contains(available, name) })
 }
 
-func (s *stager) addTokenizer(ctx context.Context, source Source) error {
-	asset := manifest.Asset{Kind: manifest.KindTokenizer, Name: source.Name}
-	add := s.addLocalTokenizer
-	if source.Repo != "" {
-		add = s.addHubTokenizer
-	}
-	if err := add(ctx, source, &asset); err != nil {
-		return fmt.Errorf("tokenizer %s: %w", cmp.Or(source.Repo, source.Path), err)
-	}
-	s.assets = append(s.assets, asset)
-	return nil
+// tokenizerNames picks from a listing all that is taken, which is never weights or code.
+func tokenizerNames(available []string) []string {
+	top := slices.DeleteFunc(slices.Clone(available), func(name string) bool { return path.Dir(name) != "." })
+	return append(ingest.TokenizerFiles(top), licensesIn(top)...)
 }
 
-func (s *stager) addHubTokenizer(ctx context.Context, source Source, asset *manifest.Asset) error {
-	hub, err := s.Hub()
-	if err != nil {
-		return err
-	}
-	s.logf("tokenizer %s: fetching from the Hub", source.Name)
-	snapshot, err := hub.Pin(ctx, source.Repo, source.Revision)
-	if err != nil {
-		return err
-	}
-	err = s.takeTokenizer(asset, origin{snapshot.Files, func(w io.Writer, name string) (string, error) {
-		return snapshot.Download(ctx, w, name, maxTokenizerBytes)
-	}})
-	if err != nil {
-		return err
-	}
-	asset.Origin, asset.Revision, asset.License = snapshot.Origin, snapshot.Commit, snapshot.License
-	if asset.Revision == "" {
-		s.logf("warning: tokenizer %s: the server named no commit, so the revision is not pinned", source.Name)
-	} else {
-		s.logf("tokenizer %s: pinned to commit %s", source.Name, asset.Revision)
-	}
-	for _, file := range asset.Files {
-		if file.UpstreamDigest == "" {
-			s.logf("warning: %s is unchecked: the server gave no digest for it", file.Path)
-		}
-	}
-	return nil
-}
-
-func (s *stager) addLocalTokenizer(_ context.Context, source Source, asset *manifest.Asset) error {
-	asset.Origin = baseName(source.Path)
-	info, err := os.Stat(source.Path)
-	if err != nil {
-		return exit.With(exit.Usage, err)
-	}
-	if !info.IsDir() {
-		return s.takeTokenizer(asset, origin{[]string{tokenizer.File}, func(w io.Writer, _ string) (string, error) {
-			return "", copyFile(w, source.Path)
-		}})
-	}
-	entries, err := os.ReadDir(source.Path)
-	if err != nil {
-		return exit.With(exit.Usage, err)
-	}
-	files := []string{}
+// listFiles returns the files at the top of dir. Its reader reports any fault.
+func listFiles(dir fs.FS) []string {
+	entries, _ := fs.ReadDir(dir, ".")
+	var names []string
 	for _, entry := range entries {
 		if !entry.IsDir() {
-			files = append(files, entry.Name())
+			names = append(names, entry.Name())
 		}
 	}
-	return s.takeTokenizer(asset, origin{files, func(w io.Writer, name string) (string, error) {
-		return "", copyFile(w, filepath.Join(source.Path, name))
-	}})
+	return names
 }
 
-// copyFile follows links, of which a Hugging Face cache is made.
-func copyFile(w io.Writer, path string) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return exit.With(exit.Usage, err)
-	}
-	defer f.Close()
-	size, err := io.Copy(w, io.LimitReader(f, maxTokenizerBytes+1))
-	if size > maxTokenizerBytes {
-		return exit.Usagef("%s is larger than the limit of %d MiB for a tokenizer's file", path, maxTokenizerBytes>>20)
-	}
-	return err
-}
-
-// takeTokenizer stages tokenizer.json, proves that it loads, and then stages
-// the files that go with it.
-func (s *stager) takeTokenizer(asset *manifest.Asset, from origin) error {
-	take := func(dir, name string) (blob, error) {
-		file := manifest.AssetFile{Path: path.Join(dir, asset.Name, name)}
-		return s.addFile(asset, &file, func(w io.Writer) (err error) {
-			file.UpstreamDigest, err = from.copy(w, name)
-			return err
-		})
-	}
-	listed := from.files != nil
-	if listed && !slices.Contains(from.files, tokenizer.File) {
-		return noTokenizerFile(from.files)
-	}
-	config, err := take("tokenizers", tokenizer.File)
-	if !listed && errors.Is(err, fs.ErrNotExist) {
-		return exit.Hint(err, "check the repository's name and revision, and that it has a %s", tokenizer.File)
-	}
+func (s *stager) fetchTokenizer(ctx context.Context, fetcher *fetch.Fetcher, a *asset) error {
+	snapshot, err := fetcher.Pin(ctx, a.source.repo(), a.source.Revision)
 	if err != nil {
 		return err
 	}
-	loaded, err := tokenizer.Load(folder{tokenizer.File: config})
-	if err != nil {
-		return exit.Hint(exit.With(exit.Usage, err), "give the model's %s, as Hugging Face's tokenizers library writes it", tokenizer.File)
+	a.pin.License = snapshot.License
+	if snapshot.Files != nil {
+		return s.getFiles(ctx, snapshot, a, unpinned(tokenizerNames(snapshot.Files)))
 	}
-	vocabulary := loaded.VocabSize()
-	loaded.Close()
-
-	for _, name := range slices.Concat(companions(), licenses()) {
-		if listed && !slices.Contains(from.files, name) {
-			continue
+	// With no listing, each name is tried. A miss can change which others are needed.
+	possible := append(licenses(), tokenizer.File, "vocab.json", "merges.txt", tokenizer.TiktokenFile, "tokenizer.model",
+		"added_tokens.json", "chat_template.jinja", "chat_template.json", "config.json", "special_tokens_map.json", "tokenizer_config.json")
+	var missing error
+	for tried := map[string]bool{}; ; {
+		names := tokenizerNames(possible)
+		if len(names) == 0 {
+			return exit.Hint(missing, "check the repository's name and revision, and that it has a %s", tokenizer.File)
 		}
-		dir := "tokenizers"
-		if slices.Contains(licenses(), name) {
-			dir = "licenses/tokenizers"
+		i := slices.IndexFunc(names, func(name string) bool { return !tried[name] })
+		if i < 0 {
+			return s.getFiles(ctx, snapshot, a, unpinned(names))
 		}
-		if _, err := take(dir, name); err != nil && (listed || !errors.Is(err, fs.ErrNotExist)) {
+		tried[names[i]] = true
+		if _, err := snapshot.Get(ctx, names[i], fetch.Want{Limit: maxTokenizerBytes}); errors.Is(err, fs.ErrNotExist) {
+			possible, missing = slices.DeleteFunc(possible, func(name string) bool { return name == names[i] }), err
+		} else if err != nil {
 			return err
 		}
 	}
-	s.logf("tokenizer %s: %s, %s", asset.Name, count(vocabulary, "token"), count(len(asset.Files), "file"))
+}
+
+// openTokenizer pins a local source, and gives any source as a folder.
+func (s *stager) openTokenizer(ctx context.Context, a *asset) (fs.FS, io.Closer, error) {
+	info, err := os.Stat(a.source.Path)
+	if isFolder := err == nil && info.IsDir(); isFolder && a.pin.SHA256 == "" {
+		dir := os.DirFS(a.source.Path) // follows links, of which a Hugging Face cache is made
+		for _, name := range tokenizerNames(listFiles(dir)) {
+			file, err := copyFile(ctx, io.Discard, filepath.Join(a.source.Path, name))
+			if err != nil {
+				return nil, nil, err
+			}
+			a.took(file, filepath.Join(a.source.Path, name))
+		}
+		return dir, io.NopCloser(nil), nil
+	}
+	if a.source.Path != "" {
+		if _, err := s.takeLocal(ctx, a); err != nil {
+			return nil, nil, err
+		}
+	}
+	if a.source.Repo == "" {
+		return ingest.OpenFS(ctx, ingest.Source{Path: a.local[0], Name: a.pin.Files[0].Path})
+	}
+	dir := fstest.MapFS{}
+	for i, file := range a.pin.Files {
+		var data bytes.Buffer
+		if err := a.copyPinned(ctx, &data, i); err != nil {
+			return nil, nil, err
+		}
+		dir[file.Path] = &fstest.MapFile{Data: data.Bytes()}
+	}
+	return dir, io.NopCloser(nil), nil
+}
+
+func (s *stager) addTokenizer(ctx context.Context, a *asset) error {
+	dir, closer, err := s.openTokenizer(ctx, a)
+	if err != nil {
+		return err
+	}
+	defer closer.Close()
+	available := listFiles(dir)
+	if len(available) == len(licensesIn(available)) {
+		dir, available = fstest.MapFS{}, nil // or a lone licence would be read as a tokenizer
+	}
+	files, err := ingest.Tokenizer(dir, a.source.Pattern)
+	if err != nil {
+		return err
+	}
+	s.tokenizers[a.pin.Name] = files
+
+	names := slices.Sorted(maps.Keys(files))
+	if i := slices.Index(names, tokenizer.File); i > 0 {
+		names = slices.Insert(slices.Delete(names, i, i+1), 0, tokenizer.File)
+	}
+	for _, name := range names {
+		if err := s.addTaken(a, path.Join("tokenizers", a.pin.Name, name), files[name]); err != nil {
+			return err
+		}
+	}
+	for _, name := range licensesIn(available) {
+		if err := s.addLicense(a, dir, name, name); err != nil {
+			return err
+		}
+	}
+	s.Display.Note("%s: loads, %s", a.pin.label(), count(len(a.files), "file"))
 	return nil
 }
 
-func noTokenizerFile(files []string) error {
-	others := slices.DeleteFunc([]string{"merges.txt", "spiece.model", "tekken.json", "tiktoken.model", "tokenizer.model", "vocab.json", "vocab.txt"},
-		func(name string) bool { return !slices.Contains(files, name) })
-	if len(others) == 0 {
-		return exit.Hint(exit.Usagef("it has no %s", tokenizer.File), "name the folder or repository of the original model, not of a GGUF file or an adapter")
+// addLicense stores the file from of dir as one of a's licences.
+func (s *stager) addLicense(a *asset, dir fs.FS, from, name string) error {
+	in, err := dir.Open(from)
+	if err != nil {
+		return exit.With(exit.Usage, err)
 	}
-	return exit.Hint(exit.Usagef("it has no %s, only %s", tokenizer.File, strings.Join(others, " and ")),
-		`convert it with Python's transformers, then bundle the folder: AutoTokenizer.from_pretrained("SOURCE").save_pretrained("FOLDER")`)
+	defer in.Close()
+	data, err := io.ReadAll(io.LimitReader(in, maxTokenizerBytes+1))
+	if err != nil {
+		return err
+	}
+	if len(data) > maxTokenizerBytes {
+		return exit.Usagef("%s is larger than the limit of %d MiB for a licence", name, maxTokenizerBytes>>20)
+	}
+	return s.addTaken(a, path.Join("licenses", a.pin.Kind+"s", a.pin.Name, name), data)
+}
+
+// addTaken stores data, with the upstream digest of the source file that it equals, if any.
+func (s *stager) addTaken(a *asset, bundlePath string, data []byte) error {
+	file, sum := manifest.AssetFile{Path: bundlePath}, fmt.Sprintf("%x", sha256.Sum256(data))
+	if i := slices.IndexFunc(a.pin.Files, func(f pinnedFile) bool { return f.SHA256 == sum }); i >= 0 {
+		file.UpstreamDigest = a.pin.Files[i].Upstream
+	}
+	return s.addBytes(a, file, data)
 }

@@ -1,0 +1,42 @@
+package stage
+
+import (
+	"context"
+	"io"
+	"path"
+
+	"airgauge/bundle/manifest"
+	"airgauge/internal/exit"
+)
+
+// addInput stores a file as inputs/NAME, or a folder's files below that, unchanged.
+func (s *stager) addInput(ctx context.Context, a *asset) (err error) {
+	var isFolder bool
+	if a.source.Path != "" {
+		if isFolder, err = s.takeLocal(ctx, a); err != nil {
+			return err
+		}
+	}
+	if len(a.local) == 0 {
+		return exit.Usagef("the folder has no files")
+	}
+	for i, from := range a.pin.Files {
+		file := manifest.AssetFile{Path: "inputs/" + a.pin.Name, UpstreamDigest: "sha256:" + from.SHA256}
+		if isFolder {
+			file.Path = path.Join(file.Path, from.Path)
+		}
+		if err := manifest.ValidPath(file.Path); err != nil {
+			return exit.Hint(exit.With(exit.Usage, err), "rename the file")
+		}
+		for _, secret := range s.Secrets {
+			if sameFile(secret, a.local[i]) {
+				return exit.Hint(exit.Usagef("%s is the signing key or its password", a.local[i]), "keep it apart from what is bundled")
+			}
+		}
+		if err := s.store(s.spool, a, file, func(w io.Writer) error { return a.copyPinned(ctx, w, i) }); err != nil {
+			return err
+		}
+	}
+	s.Display.Note("%s: %s", a.pin.label(), count(len(a.files), "file"))
+	return nil
+}

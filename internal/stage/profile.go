@@ -1,0 +1,69 @@
+package stage
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/goccy/go-yaml"
+
+	"airgauge/bundle/manifest"
+	"airgauge/internal/exit"
+	"airgauge/internal/plan"
+	"airgauge/internal/textfile"
+)
+
+// maxProfileBytes is the format's limit.
+const maxProfileBytes = 256 << 10
+
+// Profile is a set of run's flags, in YAML.
+type Profile struct {
+	Name string
+	Text []byte
+	// Path is empty for one written inside bundle.yaml.
+	Path string
+}
+
+// readProfile takes the settings themselves, or the path of a file of them.
+func readProfile(dir, name string, value any) (p Profile, err error) {
+	p.Name = name
+	switch value := value.(type) {
+	case string:
+		p.Path = resolve(dir, value)
+		p.Text, err = textfile.ReadFile(p.Path, maxProfileBytes)
+	case map[string]any:
+		p.Text, err = yaml.Marshal(value) // sorts the keys
+	default:
+		err = errors.New("give its settings, such as concurrency: 8, or the path of a file of them")
+	}
+	if err != nil {
+		return p, exit.Usagef("profile %s: %w", name, err)
+	}
+	return p, nil
+}
+
+// checkProfiles refuses here what run would refuse after the transfer.
+func (s Spec) checkProfiles() error {
+	for _, profile := range s.Profiles {
+		p, err := plan.CheckProfile(profile.Name, profile.Text)
+		if err != nil {
+			return exit.With(exit.Usage, err)
+		}
+		if err := cmp.Or(s.has(manifest.KindTokenizer, p.Workload.Tokenizer), s.has(manifest.KindDataset, p.Workload.Dataset)); err != nil {
+			return fmt.Errorf("profile %s: %w", profile.Name, err)
+		}
+	}
+	if err := s.has(manifest.KindProfile, s.DefaultProfile); err != nil {
+		return fmt.Errorf("default_profile: %w", err)
+	}
+	return nil
+}
+
+func (s *stager) addProfile(profile Profile) error {
+	a := s.newAsset(Source{Kind: manifest.KindProfile, Name: profile.Name})
+	a.pin.Source = ""
+	if profile.Path != "" {
+		a.pin.Source = baseName(profile.Path)
+	}
+	return s.addBytes(a, manifest.AssetFile{Path: "profiles/" + profile.Name + ".yaml"}, profile.Text)
+}
