@@ -24,12 +24,9 @@ func (e *extent) scan(piece []byte) (n int, done bool) {
 		case e.escaped:
 			e.escaped = false
 		case e.inString:
-			if c == '\\' {
-				e.escaped = true
-			} else if c == '"' {
-				if e.inString = false; e.depth == 0 {
-					return i + 1, true
-				}
+			e.escaped, e.inString = c == '\\', c != '"'
+			if !e.inString && e.depth == 0 {
+				return i + 1, true
 			}
 		case c == '"':
 			e.inString = true
