@@ -93,11 +93,12 @@ func (s *stager) fetchURL(ctx context.Context, fetcher *fetch.Fetcher, a *asset,
 }
 
 func (s *stager) fetchRepo(ctx context.Context, fetcher *fetch.Fetcher, a *asset, old *pin) (err error) {
-	if old != nil {
+	switch {
+	case old != nil:
 		err = s.followPin(ctx, fetcher, a, old)
-	} else if a.source.Kind == manifest.KindTokenizer {
+	case a.source.Kind == manifest.KindTokenizer:
 		err = s.fetchTokenizer(ctx, fetcher, a)
-	} else {
+	default:
 		err = s.fetchDataset(ctx, fetcher, a)
 	}
 	if err != nil {
