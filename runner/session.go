@@ -66,7 +66,7 @@ func Start(ctx context.Context, p Plan, env Env) (*Session, error) {
 	p.Workload.Salt = cmp.Or(p.Workload.Salt, stored.Plan.Workload.Salt, randomHex(8))
 	s := &Session{
 		env: env, plan: p, id: randomHex(4), scrubber: p.Server.Scrubber(),
-		inputs: workload.Inputs{Files: env.Files, Dataset: env.Dataset}, measured: map[int]result.Level{},
+		inputs: workload.NewInputs(env.Files, env.Dataset), measured: map[int]result.Level{},
 	}
 	err := s.open()
 	if err == nil {

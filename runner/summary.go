@@ -40,6 +40,8 @@ func summarize(folder result.Folder, measured map[int]result.Level) (*Result, er
 		return nil, err
 	}
 	summary := &Result{Run: run, Levels: []result.Level{}}
+	// A killed level has not stored the server's name.
+	summary.Simulated = slices.ContainsFunc(run.Server.Preflight, func(p result.Probe) bool { return strings.HasPrefix(p.Software, simulatorName) })
 	for _, log := range logs {
 		level, ok := measured[log.Index]
 		if !ok {

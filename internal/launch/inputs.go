@@ -32,6 +32,9 @@ func openInputs(ctx context.Context, o *Options, planner Planner, note func(stri
 			in.close()
 		}
 	}()
+	if err := o.Bundle.Check(); err != nil {
+		return nil, plan.Plan{}, err
+	}
 	var c choice
 	if o.Bundle.File() == "" {
 		c, err = chooseWithoutBundle(o.Profile, planner)
@@ -82,7 +85,7 @@ func (in *inputs) openBundle(ctx context.Context, o *Options, planner Planner, n
 	}
 	if c.tokenizer != nil {
 		dir := "tokenizers/" + c.tokenizer.Name
-		in.use(c.tokenizer, dir+"/"+tokenizer.File)
+		in.use(c.tokenizer, dir+"/"+tokenizer.File, dir+"/"+tokenizer.TiktokenFile)
 		in.tokenizer, err = fs.Sub(in.bundle.FS(), dir)
 	}
 	if c.dataset != nil {
@@ -92,13 +95,10 @@ func (in *inputs) openBundle(ctx context.Context, o *Options, planner Planner, n
 	return c, err
 }
 
-// use records an asset by the digest of its main file, or else of its first.
-func (in *inputs) use(asset *manifest.Asset, main string) {
-	if !slices.ContainsFunc(asset.Files, func(f manifest.AssetFile) bool { return f.Path == main }) {
-		main = asset.Files[0].Path
-	}
+// use records an asset by the digest of its main file, which has one of those paths.
+func (in *inputs) use(asset *manifest.Asset, paths ...string) {
 	for _, file := range in.bundle.Manifest().Files {
-		if file.Path == main {
+		if slices.Contains(paths, file.Path) {
 			in.used = append(in.used, result.Input{Kind: asset.Kind, Name: asset.Name, Digest: "sha256:" + file.SHA256, Signed: true})
 		}
 	}
