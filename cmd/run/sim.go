@@ -17,6 +17,9 @@ func newSimCommand() *cobra.Command {
 		Long: `Serve a simulated model with set timings, until Ctrl-C. The first line of output
 is "listening on URL". It needs no GPU, no model and no bundle.
 
+The same port speaks Triton's KServe protocols, over HTTP and gRPC, for the models
+plain, batched, cached, delay, types, sequence, ensemble, vllm and tensorrtllm.
+
 Dialects are ways in which real servers differ. Defaults are in brackets.
 ` + listOptions(sim.Dialects()) + `
 A fault strikes every inference request, or a SHARE of them by arrival number:

@@ -27,6 +27,8 @@ type Config struct {
 	PrefixCache     bool
 	KVTokens        int // size of the KV cache; 0 is defaultKVTokens
 
+	TritonGPUs int // made-up GPUs on /metrics
+
 	Dialects []string // NAME[=VALUE], from Dialects
 	Faults   []string // NAME[=SHARE], from Faults
 
@@ -48,6 +50,7 @@ const (
 	maxBodyBytes    = 256 << 20
 	maxHeaderBytes  = 1 << 20
 	maxOutputTokens = 1 << 22 // in one reply, over all its choices
+	maxTritonGPUs   = 32
 	maxDelay        = time.Hour
 )
 
@@ -70,6 +73,7 @@ func (c *Config) AddFlags(f *pflag.FlagSet) {
 	f.DurationVar(&c.ITLPerStream, "itl-per-stream", c.ITLPerStream, "added to --itl for each request being served")
 	f.BoolVar(&c.PrefixCache, "prefix-cache", c.PrefixCache, "cache prompts in blocks of 16 tokens")
 	f.IntVar(&c.KVTokens, "kv-tokens", c.KVTokens, "the KV cache holds `N` tokens")
+	f.IntVar(&c.TritonGPUs, "triton-gpus", c.TritonGPUs, "show `N` made-up GPUs on /metrics, under Triton's names")
 	f.StringArrayVar(&c.Dialects, "dialect", c.Dialects, "vary the replies as `NAME[=VALUE]` says; repeats")
 	f.StringArrayVar(&c.Faults, "fault", c.Faults, "fail requests as `NAME[=SHARE]` says; repeats")
 	f.StringVar(&c.APIKey, "api-key", c.APIKey, "demand this bearer `KEY`, except on /health and /metrics")
@@ -87,7 +91,7 @@ func (c *Config) validate() error {
 			return exit.Usagef("--%s is %v; it must be from 0 to 1h", flag, d)
 		}
 	}
-	for flag, n := range map[string]int{"output-tokens": c.OutputTokens, "slots": c.Slots, "kv-tokens": c.KVTokens} {
+	for flag, n := range map[string]int{"output-tokens": c.OutputTokens, "slots": c.Slots, "kv-tokens": c.KVTokens, "triton-gpus": c.TritonGPUs} {
 		if n < 0 {
 			return exit.Usagef("--%s is %d; it cannot be negative", flag, n)
 		}
@@ -95,6 +99,8 @@ func (c *Config) validate() error {
 	switch {
 	case c.OutputTokens > maxOutputTokens:
 		return exit.Usagef("--output-tokens is %d; the limit is %d", c.OutputTokens, maxOutputTokens)
+	case c.TritonGPUs > maxTritonGPUs:
+		return exit.Usagef("--triton-gpus is %d; the limit is %d", c.TritonGPUs, maxTritonGPUs)
 	case !(c.Jitter >= 0 && c.Jitter <= 1):
 		return exit.Usagef("--jitter is %v; it must be a fraction from 0 to 1", c.Jitter)
 	case slices.Contains(c.Models, ""):

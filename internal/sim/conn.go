@@ -51,7 +51,11 @@ func (s *Server) serveConn(ctx context.Context, socket net.Conn) {
 	c.quota.R = c.wire
 	c.reader = bufio.NewReader(&c.quota)
 	c.expectRequest()
-	for c.awaitRequest(s.dialect.idleClose) == nil {
+	for first := true; c.awaitRequest(s.dialect.idleClose) == nil; first = false {
+		if first && !s.dialect.chatOnly && c.speaksHTTP2() {
+			s.serveHTTP2(ctx, c)
+			return
+		}
 		x := &exchange{conn: c, server: s, arrived: c.socket.first, closing: s.dialect.closeAfter}
 		if err := x.read(); err != nil {
 			x.closing = true

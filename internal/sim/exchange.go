@@ -43,23 +43,14 @@ func (x *exchange) answer() error {
 		return x.refuse(err)
 	}
 	if r.kind == inference {
-		x.record = Record{
-			ID: x.request.Header.Get("X-Request-Id"), Number: s.arrivals.Add(1), Path: x.request.URL.Path,
-			ArrivedNS: x.arrived.unixNano, Clock: "read", TokensNS: []int64{},
-		}
-		if x.arrived.kernel {
-			x.record.Clock = "kernel"
-		}
+		x.begin()
 		defer s.log.add(&x.record)
 	}
-	if key := s.config.APIKey; key != "" && r.kind != public {
-		if subtle.ConstantTimeCompare([]byte(x.request.Header.Get("Authorization")), []byte("Bearer "+key)) == 0 {
-			return x.refuse(refusef(http.StatusUnauthorized, "the API key is missing or wrong"))
-		}
+	if err := s.authorize(x.request); err != nil && r.kind != public {
+		return x.refuse(err)
 	}
 	if r.kind == inference {
-		x.fault = s.faults.pick(x.record.Number)
-		x.record.Fault = x.fault.name
+		x.pickFault()
 	}
 	if x.fault.instead != nil {
 		err = x.fault.instead(x)
@@ -68,6 +59,30 @@ func (x *exchange) answer() error {
 	}
 	x.record.Complete = err == nil && x.record.Status == http.StatusOK && x.fault.instead == nil && x.fault.midway == nil
 	return x.refuse(err)
+}
+
+// begin numbers an inference request and starts its record.
+func (x *exchange) begin() {
+	x.record = Record{
+		ID: x.request.Header.Get("X-Request-Id"), Number: x.server.arrivals.Add(1), Path: x.request.URL.Path,
+		ArrivedNS: x.arrived.unixNano, Clock: "read", TokensNS: []int64{},
+	}
+	if x.arrived.kernel {
+		x.record.Clock = "kernel"
+	}
+}
+
+func (x *exchange) pickFault() {
+	x.fault = x.server.faults.pick(x.record.Number)
+	x.record.Fault = x.fault.name
+}
+
+func (s *Server) authorize(request *http.Request) error {
+	key := s.config.APIKey
+	if key != "" && subtle.ConstantTimeCompare([]byte(request.Header.Get("Authorization")), []byte("Bearer "+key)) == 0 {
+		return refusef(http.StatusUnauthorized, "the API key is missing or wrong")
+	}
+	return nil
 }
 
 // decode parses the request's JSON body.
@@ -146,11 +161,13 @@ func (x *exchange) head(status int, contentType string, headers ...string) {
 }
 
 // deliver sends an unstreamed result, or as much of it as a fault lets out.
-func (x *exchange) deliver(body []byte) error {
+func (x *exchange) deliver(body []byte) error { return x.deliverAs(jsonType, body) }
+
+func (x *exchange) deliverAs(contentType string, body []byte, headers ...string) error {
 	if x.fault.unstreamed != nil {
 		return x.fault.unstreamed(x, body)
 	}
-	if err := x.send(http.StatusOK, jsonType, body); err != nil {
+	if err := x.send(http.StatusOK, contentType, body, headers...); err != nil {
 		return err
 	}
 	x.record.TokensNS = append(x.record.TokensNS, x.socket.wrote.Load())

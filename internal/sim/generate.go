@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"time"
 )
@@ -64,7 +65,7 @@ func (x *exchange) prefillOnly(model string, prompts []prompt, result func(*gene
 // occupy waits for a slot and runs work in it, with the first token's due time set.
 func (x *exchange) occupy(g *generation, work func(*pacer) error) error {
 	s := x.server
-	p := &pacer{exchange: x, counters: s.counters[g.model]}
+	p := &pacer{exchange: x, counters: cmp.Or(s.counters[g.model], &s.unlisted)}
 	p.random.Seed(s.config.Seed, uint64(x.record.Number))
 	x.record.PromptTokens = g.promptTokens
 	arrived := x.arrived.monotonic()

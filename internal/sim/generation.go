@@ -17,6 +17,7 @@ type generation struct {
 	stream    bool
 	chat      bool // the reply can hold reasoning and tool calls, and a template wraps the prompt
 	echo      bool
+	builtIn   bool // the model is one of KServe's, which --model need not name
 
 	// What plan decides.
 	choices      int
@@ -58,6 +59,9 @@ type speaker interface {
 
 // accept checks that g has a prompt and a model that is served.
 func (x *exchange) accept(g *generation) (err error) {
+	if g.builtIn {
+		return nil
+	}
 	if g.model, err = x.model(g.model); err == nil && len(g.prompts) == 0 {
 		return badRequest("the request has no prompt")
 	}

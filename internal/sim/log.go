@@ -16,7 +16,7 @@ import (
 // A Record is one line of Config.Log: the truth about one inference request.
 // Times are Unix nanoseconds.
 type Record struct {
-	ID           string  `json:"id"`         // the X-Request-Id header
+	ID           string  `json:"id"`         // a KServe request's id, or the X-Request-Id header
 	ArrivedNS    int64   `json:"arrived_ns"` // of the request's first bytes
 	TokensNS     []int64 `json:"tokens_ns"`  // just before each token event's write, or an unstreamed body's
 	PromptTokens int     `json:"prompt_tokens"`
@@ -25,6 +25,7 @@ type Record struct {
 	Fault        string  `json:"fault"`
 	Number       int64   `json:"number"` // in order of arrival, from 1
 	Path         string  `json:"path"`
+	Model        string  `json:"model,omitempty"`  // of a KServe request
 	Status       int     `json:"status,omitempty"` // absent if no reply began
 	Complete     bool    `json:"complete"`         // a good reply was written to its end
 	QueuedNS     int64   `json:"queued_ns"`        // spent waiting for a slot

@@ -78,3 +78,5 @@ func FuzzOptions(f *testing.F) {
 		}
 	})
 }
+
+func (*memoryConn) RemoteAddr() net.Addr { return &net.TCPAddr{IP: net.IPv4(192, 0, 2, 1)} } // no client on another host may reach shared memory

@@ -91,5 +91,5 @@ func serveMetrics(x *exchange) error {
 		sample("_sum", "", time.Duration(c.queuedNS.Load()).Seconds())
 		sample("_count", "", total)
 	})
-	return x.send(http.StatusOK, "text/plain; version=0.0.4; charset=utf-8", body)
+	return x.send(http.StatusOK, "text/plain; version=0.0.4; charset=utf-8", s.appendTritonMetrics(body, escaper.Replace))
 }

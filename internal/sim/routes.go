@@ -26,7 +26,7 @@ func routes(chatOnly bool) []route {
 	if chatOnly {
 		return []route{chat}
 	}
-	return []route{
+	return append([]route{
 		chat,
 		{http.MethodPost, "/v1/completions", inference, serveCompletions},
 		{http.MethodPost, "/v1/responses", inference, serveResponses},
@@ -45,7 +45,7 @@ func routes(chatOnly bool) []route {
 		{http.MethodGet, "/v1/models", private, serveModels},
 		{http.MethodGet, "/health", public, serveHealth},
 		{http.MethodGet, "/metrics", public, serveMetrics},
-	}
+	}, kserveRoutes()...)
 }
 
 func findRoute(routes []route, request *http.Request) (route, error) {

@@ -8,7 +8,8 @@
 //
 // A request passes from conn.go through the table in routes.go to its
 // protocol's file. That fills in a generation, which generate.go paces and
-// stream.go frames.
+// stream.go frames. KServe's requests come through kservehttp.go, or through
+// http2.go and grpc.go, and meet in kserveinfer.go.
 package sim
 
 import (
@@ -44,7 +45,13 @@ type Server struct {
 	slots    slots
 	cache    *prefixCache
 	counters map[string]*counters // by model; the map never changes
+	unlisted counters             // of the models that /metrics leaves out of vLLM's series
 	arrivals atomic.Int64
+
+	kserve     []*kserveModel
+	kserveUsed atomic.Bool
+	regions    regions
+	started    time.Time
 
 	log, requestLog *lineLog
 }
@@ -66,6 +73,7 @@ func New(config Config) (*Server, error) {
 		}
 		s.counters[model] = &counters{}
 	}
+	s.kserve, s.regions.byName, s.started = kserveModels(config.Models), map[string]region{}, time.Now()
 	if config.PrefixCache {
 		s.cache = newPrefixCache(config.KVTokens / blockTokens)
 	}
@@ -100,6 +108,7 @@ func (s *Server) load() (err error) {
 }
 
 func (s *Server) release() error {
+	s.regions.unregister("")
 	if s.tokenizer != nil {
 		s.tokenizer.Close()
 	}

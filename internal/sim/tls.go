@@ -31,8 +31,9 @@ func loadTLS(c *Config) (*tls.Config, error) {
 	case c.TLSCert == "" && c.TLSSelfSigned == "":
 		return nil, nil
 	}
-	// Full-size records keep an event in one write.
-	config := &tls.Config{NextProtos: []string{"http/1.1"}, DynamicRecordSizingDisabled: true}
+	// Full-size records keep an event in one write. HTTP/2 comes second, so that
+	// only a client that offers nothing else gets it, as those of gRPC do.
+	config := &tls.Config{NextProtos: []string{"http/1.1", "h2"}, DynamicRecordSizingDisabled: true}
 	if c.TLSClientCA != "" {
 		data, err := textfile.ReadFile(c.TLSClientCA, maxPEMBytes)
 		if err != nil {

@@ -108,12 +108,14 @@ def ask_about_models(p: Protocol) -> None:
     p.note("health", lambda: [p.client.is_server_live(), p.client.is_server_ready()])
     extensions = {"statistics", "model_configuration", "binary_tensor_data", "system_shared_memory"}
     p.note("extensions", lambda: extensions <= set(p.client.get_server_metadata(**p.as_json)["extensions"]))
-    for model in [*MODELS, "absent"]:
+    for model in MODELS:
         p.note(f"{model} ready", p.client.is_model_ready, model)
         p.note(f"{model} metadata", p.client.get_model_metadata, model, **p.as_json)
         p.note(f"{model} config", p.config, model)
     p.note("version 1", p.client.is_model_ready, "plain", "1")
-    p.note("version 2", p.client.get_model_metadata, "plain", "2", **p.as_json)
+    p.note("absent ready", p.client.is_model_ready, "absent")
+    p.note("bad model's config", p.config, "absent")
+    p.note("bad version's metadata", p.client.get_model_metadata, "plain", "2", **p.as_json)
 
 
 def ask_for_tensors(p: Protocol) -> None:
