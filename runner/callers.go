@@ -2,12 +2,15 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"unicode"
 
 	"airgauge/internal/exit"
+	"airgauge/internal/plan"
 	"airgauge/internal/result"
 	"airgauge/runner/internal/exchange"
+	"airgauge/runner/internal/kserve"
 )
 
 // site returns a new connection pool for the plan's URL number i.
@@ -15,8 +18,12 @@ func (s *Session) site(i int) *exchange.Site {
 	return exchange.NewSite(s.addresses[i], &s.plan.Server, s.tls, s.env.Dial, s.poller)
 }
 
-// newCaller returns the caller that speaks p's protocol to URL number i.
-func (s *Session) newCaller(_ context.Context, p *Plan, i int) (exchange.Caller, error) {
+// newCaller returns the caller that speaks p's protocol to URL number i. feeds
+// are those of a KServe plan.
+func (s *Session) newCaller(ctx context.Context, p *Plan, feeds []*kserve.Feed, i int) (exchange.Caller, error) {
+	if p.Endpoint.Type == plan.KServe {
+		return s.newTritonCaller(ctx, p, feeds, i)
+	}
 	worded := *p
 	worded.Endpoint.NoIgnoreEOS = worded.Endpoint.NoIgnoreEOS || s.refusesIgnoreEOS
 	return exchange.NewHTTP(s.site(i), &worded)
@@ -39,7 +46,8 @@ func (s *Session) quote(words string) string {
 
 // unreachable reports a failure at URL number i before measuring began.
 func (s *Session) unreachable(ctx context.Context, i int, doing string, err error) error {
-	if ctx.Err() != nil {
+	// A limit of our own is a failure like any other; only an interrupt is passed on.
+	if _, timedOut := errors.AsType[*result.Failure](context.Cause(ctx)); ctx.Err() != nil && !timedOut {
 		return context.Cause(ctx)
 	}
 	failure, address := exchange.Describe(err), s.addresses[i]

@@ -11,7 +11,7 @@ import (
 // run sends both phases, and leaves the level's last line in l.log.
 func (l *level) run(ctx context.Context, warmup, measured *phase) error {
 	l.started = l.env.Clock.Now()
-	l.log = result.LevelLog{Index: l.index, Plan: *l.plan, Start: l.started, Ending: result.Unfinished, RecordsFrom: l.records.Size()}
+	l.log = result.LevelLog{Index: l.index, Plan: *l.plan, Start: l.started, Ending: result.Unfinished, RecordsFrom: l.records.Size(), Triton: l.tritonLog()}
 	if err := l.levels.Append(l.log); err != nil {
 		return err
 	}
@@ -22,6 +22,7 @@ func (l *level) run(ctx context.Context, warmup, measured *phase) error {
 	settled := l.drive(warmup, measured)
 	cause := context.Cause(l.calls)
 	l.log.End = l.env.Clock.Now()
+	l.closeSpan(ctx)
 	err := l.recorder.close()
 	stopReporting()
 
@@ -67,6 +68,11 @@ func (l *level) drive(warmup, measured *phase) (settled bool) {
 			s = nil
 		}
 	}
+	l.openSpan()
+	if l.meetToStart != nil {
+		<-measured.ready
+		l.meetToStart(l.calls)
+	}
 	if s == nil {
 		s = l.newSender(measured)
 	}
@@ -88,8 +94,10 @@ func (l *level) drive(warmup, measured *phase) (settled bool) {
 	}()
 	settled = true
 	if l.stop != nil {
-		if window, ok := l.stop.Wait(sending, l.log.Start); sending.Err() == nil {
-			l.log.Window, settled = &window, ok
+		if window, ok := l.awaitStop(sending); sending.Err() == nil {
+			if l.log.Window, settled = &window, ok; l.meetToStop != nil {
+				l.meetToStop(sending)
+			}
 			stop()
 			l.endTurns()
 			defer time.AfterFunc(l.plan.Load.Grace, l.endGrace).Stop()

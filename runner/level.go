@@ -9,6 +9,7 @@ import (
 
 	"airgauge/internal/result"
 	"airgauge/runner/internal/exchange"
+	"airgauge/runner/internal/kserve"
 	"airgauge/runner/internal/measure"
 	"airgauge/runner/internal/workload"
 )
@@ -20,6 +21,9 @@ type Level struct {
 	Plan  Plan
 	// Stop, if set, ends the level in place of the plan's duration or windows.
 	Stop StopRule
+
+	// These wait for the other levels of MeasureTogether.
+	meetToStart, meetToStop func(context.Context)
 }
 
 // Why a level's requests are given up, other than by the caller's context.
@@ -36,9 +40,12 @@ type level struct {
 	stop     StopRule
 	workload *workload.Workload
 	callers  []exchange.Caller // one for each URL
+	feeds    []*kserve.Feed    // one for each model of a KServe plan
 	recorder *recorder
 	log      result.LevelLog
 	started  int64
+
+	meetToStart, meetToStop func(context.Context)
 
 	// calls governs requests in flight; abort gives them all up.
 	calls    context.Context
@@ -61,7 +68,7 @@ type level struct {
 // Measure runs one level and returns its figures. An interrupt or a lost server
 // is no error: the level's Ending says so.
 func (s *Session) Measure(ctx context.Context, spec Level) (result.Level, error) {
-	l := &level{Session: s, index: spec.Index, plan: &spec.Plan, stop: spec.Stop}
+	l := &level{Session: s, index: spec.Index, plan: &spec.Plan, stop: spec.Stop, meetToStart: spec.meetToStart, meetToStop: spec.meetToStop}
 	l.calls, l.abort = context.WithCancelCause(ctx)
 	defer l.abort(nil)
 	l.turns, l.endTurns = context.WithCancel(l.calls)
@@ -109,14 +116,17 @@ func (l *level) prepare(ctx context.Context) (err error) {
 	if err := l.plan.Validate(); err != nil {
 		return err
 	}
-	if l.workload, err = workload.New(l.plan, l.inputs); err != nil {
+	if err = l.prepareTriton(); err == nil && l.workload == nil {
+		l.workload, err = workload.New(l.plan, l.inputs)
+	}
+	if err != nil {
 		return err
 	}
 	if l.stop == nil {
 		l.stop = planStopRule(&l.plan.Load, l.env.Clock)
 	}
 	for i := range l.addresses {
-		caller, err := l.newCaller(ctx, l.plan, i)
+		caller, err := l.newCaller(ctx, l.plan, l.feeds, i)
 		if err != nil {
 			return err
 		}

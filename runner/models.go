@@ -15,6 +15,10 @@ import (
 // listTimeout bounds a request that does no inference.
 const listTimeout = 15 * time.Second
 
+func briefly(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, listTimeout, &result.Failure{Cause: result.TimedOut, Message: "no answer within " + listTimeout.String()})
+}
+
 // findModel asks the server for its model, if the plan names none.
 func (s *Session) findModel(ctx context.Context) error {
 	if len(s.plan.Endpoint.Models) > 0 {
@@ -41,8 +45,11 @@ func (s *Session) findModel(ctx context.Context) error {
 }
 
 func (s *Session) listModels(ctx context.Context, i int) ([]string, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, listTimeout, &result.Failure{Cause: result.TimedOut, Message: "no answer within " + listTimeout.String()})
+	ctx, cancel := briefly(ctx)
 	defer cancel()
+	if s.triton != nil {
+		return s.triton.servers[i].Models(ctx)
+	}
 	site := s.site(i)
 	defer site.Close()
 	body, err := site.Fetch(ctx, http.MethodGet, "/v1/models", nil)

@@ -14,7 +14,9 @@ func (l *level) keepPayload(wire []byte, reply *exchange.Reply) {
 		return
 	}
 	// The headers hold the secrets.
-	if _, body, ok := bytes.Cut(wire, []byte("\r\n\r\n")); ok {
+	if c, ok := l.callers[0].(counting); ok {
+		wire = c.Payload(wire)
+	} else if _, body, ok := bytes.Cut(wire, []byte("\r\n\r\n")); ok {
 		wire = body
 	}
 	// An echoed secret may span several events, so the whole text is checked.

@@ -192,6 +192,7 @@ func (l *level) encode(j *job, turn int, messages []endpoint.Message) ([]byte, e
 	t := &j.Turns[turn]
 	wire, err := l.callers[j.url].Encode(&endpoint.Request{
 		ID: l.requestID(j, turn), Model: j.model, Messages: messages, OutputTokens: t.OutputTokens, Exact: t.Exact, Extra: t.Extra,
+		Place: endpoint.Place{Index: j.at.Index, Turn: turn},
 	})
 	if err != nil {
 		what := "request " + strconv.Itoa(j.at.Index+1)

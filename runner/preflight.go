@@ -83,6 +83,9 @@ func (p *preflight) run(ctx context.Context) error {
 // request returns a tiny request, and our count of its prompt. An API that
 // generates nothing gets one of the workload's own.
 func (p *preflight) request() (r endpoint.Request, tokens *int, err error) {
+	if p.plan.Endpoint.Tensors() {
+		return endpoint.Request{Model: p.Model}, nil, nil
+	}
 	w, err := workload.New(&p.plan, p.inputs)
 	if err != nil {
 		return r, nil, err
@@ -116,7 +119,7 @@ func (p *preflight) send(ctx context.Context, r *endpoint.Request) (*exchange.Re
 	limit := min(probeTimeout, p.plan.Limits.StallTimeout, cmp.Or(p.plan.Limits.RequestTimeout, probeTimeout))
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, &result.Failure{Cause: result.TimedOut, Message: fmt.Sprintf("a tiny request got no answer within %v", limit)})
 	defer cancel()
-	caller, err := p.newCaller(ctx, &p.plan, p.URL)
+	caller, err := p.newCaller(ctx, &p.plan, p.ownFeeds, p.URL)
 	if err != nil {
 		return nil, err
 	}
@@ -182,7 +185,7 @@ func (p *preflight) dropField(refusal string, r *endpoint.Request) bool {
 
 // explain says why the preflight failed, with the served models if the model may be why.
 func (p *preflight) explain(ctx context.Context, err error) error {
-	if exit.Code(err) == exit.Usage {
+	if code := exit.Code(err); code == exit.Usage || code == exit.Unreachable {
 		return err
 	}
 	f := exchange.Describe(err)
@@ -190,6 +193,9 @@ func (p *preflight) explain(ctx context.Context, err error) error {
 		return p.unreachable(ctx, p.URL, "reach", err)
 	}
 	err = p.unreachable(ctx, p.URL, "pass the preflight at", err)
+	if f.Cause == result.WrongOutput {
+		return exit.Hint(err, "correct the model or validation_data; to count the wrong outputs, give --no-preflight")
+	}
 	if f.HTTPStatus == http.StatusNotFound || f.HTTPStatus == http.StatusBadRequest {
 		if models, _ := p.listModels(ctx, p.URL); len(models) > 0 && !slices.Contains(models, p.Model) {
 			return exit.Hint(err, "it does not serve %q; pick one of its models with --model: %s", p.Model, p.quote(strings.Join(models, ", ")))

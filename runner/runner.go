@@ -31,6 +31,8 @@ type Env struct {
 	// Files holds the plan's dataset, at the path Dataset, and its media.
 	Files   fs.FS
 	Dataset string
+	// InputData has the tensors behind each name in the plan's input data.
+	InputData map[string]InputData
 
 	// Clock times the run.
 	Clock clock.Clock
@@ -69,7 +71,7 @@ func Run(ctx context.Context, p Plan, env Env) (*Result, error) {
 		return nil, err
 	}
 	defer s.Close()
-	_, err = s.Measure(ctx, Level{Plan: s.Plan()})
+	err = s.MeasurePlan(ctx)
 	summary, summaryErr := s.Summary()
 	return summary, errors.Join(err, summaryErr)
 }

@@ -19,6 +19,8 @@ type sender struct {
 	slots    chan struct{}  // holds one item for each slot in use; nil for no limit
 	// due is the schedule's next time, kept from one phase to the next.
 	due *int64
+	// shared stands in for schedule when the conversations are sequences.
+	shared *sharedSchedule
 }
 
 // newSender waits for the phase's first jobs, then starts the schedule and any ramp.
@@ -35,6 +37,7 @@ func (l *level) newSender(first *phase) *sender {
 			s.rampSlots(n, load.ConcurrencyRamp)
 		}
 	}
+	s.paceSequences()
 	return s
 }
 
@@ -83,7 +86,11 @@ func (s *sender) send(ctx context.Context, p *phase) {
 		due := s.due
 		s.due = nil
 		s.inFlight.Go(func() {
-			s.converse(j, p, due, s.start)
+			if s.sequential() {
+				s.sendSequence(j, p)
+			} else {
+				s.converse(j, p, due, s.start)
+			}
 			if s.slots != nil {
 				<-s.slots
 			}

@@ -16,6 +16,7 @@ import (
 	"airgauge/internal/result"
 	"airgauge/internal/tokenizer"
 	"airgauge/runner/internal/exchange"
+	"airgauge/runner/internal/kserve"
 	"airgauge/runner/internal/transport"
 	"airgauge/runner/internal/workload"
 )
@@ -32,7 +33,10 @@ type Session struct {
 	inputs    workload.Inputs
 	poller    *transport.Poller
 
-	probes []result.Probe
+	triton *triton // nil unless the plan is for KServe
+	// ownFeeds are what the session's own plan sends to it, for the preflight.
+	ownFeeds []*kserve.Feed
+	probes   []result.Probe
 	// refusesIgnoreEOS is kept out of the plan, which still asks for exact lengths.
 	refusesIgnoreEOS bool
 
@@ -69,12 +73,14 @@ func Start(ctx context.Context, p Plan, env Env) (*Session, error) {
 		inputs: workload.NewInputs(env.Files, env.Dataset), measured: map[int]result.Level{},
 	}
 	err := s.open()
-	if err == nil {
+	if err == nil && !p.Endpoint.Tensors() {
 		// Bad input is reported before any connection is made.
 		_, err = workload.New(&s.plan, s.inputs)
 	}
-	if err == nil {
-		err = s.findModel(ctx)
+	for _, step := range []func(context.Context) error{s.openTriton, s.findModel, s.readModels} {
+		if err == nil {
+			err = step(ctx)
+		}
 	}
 	if err == nil && !p.Server.NoPreflight {
 		err = s.runPreflight(ctx)
@@ -122,6 +128,11 @@ func (s *Session) Server() result.Server {
 
 // Close frees the session. It writes nothing.
 func (s *Session) Close() {
+	if s.triton != nil {
+		for _, server := range s.triton.servers {
+			server.Close()
+		}
+	}
 	if s.poller != nil {
 		_ = s.poller.Close()
 	}

@@ -63,8 +63,12 @@ func summarize(folder result.Folder, measured map[int]result.Level) (*Result, er
 	if len(logs) == 0 {
 		reasons = verdict.Reasons(&result.Level{Ending: result.Unfinished}, &run.Plan)
 	}
-	summary.Study = study.Conclude(&run.Plan, summary.Levels)
+	studied := summary.Levels
+	if run.Plan.Endpoint.Triton.Together {
+		studied = nil // they are different models, not repeats of one setting
+	}
+	summary.Study = study.Conclude(&run.Plan, studied)
 	reasons = slices.DeleteFunc(reasons, func(r result.Reason) bool { return study.Excused(&summary.Study, summary.Levels, r) })
-	summary.Verdict = verdict.Of(append(reasons, study.Reasons(&run.Plan, summary.Levels)...))
+	summary.Verdict = verdict.Of(append(reasons, study.Reasons(&run.Plan, studied)...))
 	return summary, nil
 }

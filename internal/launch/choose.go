@@ -15,6 +15,7 @@ import (
 type choice struct {
 	plan               plan.Plan
 	tokenizer, dataset *manifest.Asset
+	inputData          []*manifest.Asset
 }
 
 func chooseWithoutBundle(profile string, planner Planner) (c choice, err error) {
@@ -38,6 +39,9 @@ func choose(m *manifest.Manifest, profiles map[string][]byte, profile string, pl
 		return c, err
 	}
 	w := &c.plan.Workload
+	if c.plan.Endpoint.Tensors() {
+		return c, c.chooseInputData(m)
+	}
 	var tokenizers, datasets []string
 	for i := range m.Assets {
 		switch asset := &m.Assets[i]; asset.Kind {

@@ -22,6 +22,7 @@ type inputs struct {
 
 	tokenizer, files fs.FS
 	dataset          string
+	tensors          map[string]runner.InputData
 	used             []result.Input
 }
 
@@ -47,6 +48,9 @@ func openInputs(ctx context.Context, o *Options, planner Planner, note func(stri
 	if w := &c.plan.Workload; err == nil && w.InputFile != "" {
 		err = in.addLocalDataset(w, note)
 	}
+	if err == nil {
+		err = in.addInputData(&c)
+	}
 	return in, c.plan, err
 }
 
@@ -63,7 +67,7 @@ func (in *inputs) openBundle(ctx context.Context, o *Options, planner Planner, n
 		Select: func(m *manifest.Manifest, profiles map[string][]byte) func(string) bool {
 			keep := map[string]bool{}
 			c, mistake = choose(m, profiles, o.Profile, planner)
-			for _, asset := range []*manifest.Asset{c.tokenizer, c.dataset} {
+			for _, asset := range append([]*manifest.Asset{c.tokenizer, c.dataset}, c.inputData...) {
 				if asset != nil && mistake == nil {
 					for _, file := range asset.Files {
 						keep[file.Path] = true
@@ -106,6 +110,7 @@ func (in *inputs) use(asset *manifest.Asset, paths ...string) {
 
 func (in *inputs) addTo(env *runner.Env) {
 	env.Tokenizer, env.Files, env.Dataset = in.tokenizer, in.files, in.dataset
+	env.InputData = in.tensors
 	run := &env.Provenance
 	run.Inputs, run.Isolation.Files = in.used, seal.Sealed
 	if b := in.bundle; b != nil {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"time"
 
+	"airgauge/internal/exit"
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
 	"airgauge/internal/study"
@@ -14,6 +15,12 @@ import (
 // Study measures every level of the plan that the run does not hold yet.
 func (l *Launch) Study(ctx context.Context) error {
 	p, done := l.Plan(), l.Measured()
+	if p.Endpoint.Triton.Together {
+		if l.options.Resume != "" {
+			return exit.Usagef("--resume does not apply to --together, whose levels run at once: start the run again")
+		}
+		return l.MeasurePlan(ctx)
+	}
 	salt := p.Workload.Salt
 	if l.options.Resume != "" {
 		l.Display.Note("resuming %s, with %d finished levels", l.Folder(), len(done))

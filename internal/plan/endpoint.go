@@ -35,6 +35,7 @@ type Endpoint struct {
 	Extra map[string]json.RawMessage `json:"extra_inputs,omitempty"`
 
 	Custom Custom `json:"template,omitzero"`
+	Triton Triton `json:"triton,omitzero"`
 }
 
 // The ways to choose among several.
@@ -114,7 +115,7 @@ func (e *Endpoint) validate() error {
 		return errors.New("--model is empty: give the served name, or leave the flag out")
 	case e.Extra["stream"] != nil && string(e.Extra["stream"]) != fmt.Sprint(e.Streaming):
 		return errors.New("--extra-inputs sets stream, which would contradict how replies are timed: use --streaming")
-	case e.Streaming && !e.Generates():
+	case e.Streaming && !e.Generates() && e.Type != KServe:
 		return fmt.Errorf("--streaming does not apply to --endpoint-type %s: its replies come whole", e.Type)
 	case e.ServerCounts && e.NoUsage && e.Streaming:
 		return errors.New("--use-server-token-count and --no-usage cannot be used together: keep one")

@@ -26,13 +26,13 @@ const (
 func EndpointTypes() []string {
 	return []string{
 		Chat, Completions, Responses, Embeddings, Rankings, TEIRankings, CohereRankings,
-		HuggingFaceGenerate, TritonGenerate, ImageRetrieval, Template,
+		HuggingFaceGenerate, TritonGenerate, ImageRetrieval, Template, KServe,
 	}
 }
 
 // Generates reports whether replies hold tokens.
 func (e *Endpoint) Generates() bool {
-	return e.Type != Embeddings && e.Type != ImageRetrieval && !e.Ranks()
+	return e.Type != Embeddings && e.Type != ImageRetrieval && !e.Ranks() && !e.Tensors()
 }
 
 // Ranks reports whether a request is a query and its passages.
@@ -63,8 +63,8 @@ func (v typeValue) Set(s string) error {
 		s = Embeddings
 	case "nim_rankings":
 		s = Rankings
-	case "kserve", "dynamic_grpc", "tensorrtllm_engine":
-		return fmt.Errorf("%s is not supported, as it does not use HTTP: for a language model on Triton, use generate", name)
+	case "dynamic_grpc", "tensorrtllm_engine":
+		return fmt.Errorf("%s is not supported: for a model on Triton, use kserve or generate", name)
 	case "image_generation", "image_edit", "video_generation", "chat_embeddings", "solido_rag":
 		return fmt.Errorf("%s is not supported: if its API takes JSON and answers with text, describe it with template", name)
 	}

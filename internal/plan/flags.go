@@ -50,6 +50,7 @@ func NewFlags(set *pflag.FlagSet) *Flags {
 	f.section("Workload", true, f.plan.Workload.bind)
 	f.section("Load", true, f.plan.Load.bind)
 	f.section("Limits", true, f.plan.Limits.bind)
+	f.section("Triton", true, bindTriton)
 	f.section("Study", true, f.plan.Study.bind)
 	return f
 }

@@ -21,6 +21,8 @@ type Load struct {
 	Concurrency int `json:"concurrency,omitempty"`
 	// Rate is in requests a second.
 	Rate float64 `json:"request_rate,omitempty"`
+	// Intervals, if set, space the requests, in a loop. Rate is then their mean.
+	Intervals []time.Duration `json:"request_intervals_ns,omitempty"`
 	// Arrivals is Constant, Poisson or Gamma.
 	Arrivals string `json:"arrival_pattern,omitempty"`
 	// Smoothness is Gamma's shape: 1 is Poisson, and less is burstier.
@@ -85,6 +87,7 @@ func (l *Load) bind(f *Flags) {
 	f.choice(&l.Arrivals, "arrival-pattern", "spacing of requests under a rate", Constant, Poisson, Gamma)
 	f.alias("arrival-pattern", "request-rate-mode", "request-distribution")
 	f.set.Float64Var(&l.Smoothness, "arrival-smoothness", l.Smoothness, "`shape` of gamma arrivals: 1 is Poisson, less is burstier")
+	l.bindIntervals(f)
 	f.set.BoolVar(&l.FixedSchedule, "fixed-schedule", false, "send each row of the dataset at its timestamp")
 	f.seconds(&l.ConcurrencyRamp, "concurrency-ramp-duration", "time to raise the concurrency from one")
 	f.seconds(&l.RateRamp, "request-rate-ramp-duration", "time to raise the rate from zero")

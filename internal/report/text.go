@@ -29,7 +29,7 @@ func Text(w io.Writer, s *result.Summary) error {
 		}
 	}
 	writeGates(&b, &s.Study)
-	if w := &s.Plan.Workload; w.Synthetic() && w.Salt != "" {
+	if w := &s.Plan.Workload; w.Synthetic() && w.Salt != "" && !s.Plan.Endpoint.Tensors() {
 		fmt.Fprintf(&b, "Prompts: seed %d, salt %s (--cache-salt repeats them)\n", w.Seed, Printable(w.Salt))
 	}
 	if s.Simulated {
@@ -40,6 +40,9 @@ func Text(w io.Writer, s *result.Summary) error {
 		where := ""
 		if i := slices.IndexFunc(s.Levels, func(l result.Level) bool { return l.Index == reason.Level }); i >= 0 && len(s.Levels) > 1 {
 			where = fmt.Sprintf(" (level %d, %s)", reason.Level, study.DescribeSetting(s.Levels[i].Setting(), s.Study.Points))
+			if s.Plan.Endpoint.Triton.Together {
+				where = " (" + ModelNames(s, &s.Levels[i]) + ")"
+			}
 		}
 		fmt.Fprintf(&b, "  %s%s: %s\n", reason.Code, where, Printable(reason.Message))
 	}
@@ -48,7 +51,7 @@ func Text(w io.Writer, s *result.Summary) error {
 }
 
 func writeLevel(b *strings.Builder, s *result.Summary, level *result.Level) {
-	fmt.Fprintf(b, "%s, %s, %s\n", Printable(strings.Join(s.Plan.Endpoint.Models, " + ")), Printable(s.Plan.Endpoint.Type), study.DescribeLoad(level.Load))
+	fmt.Fprintf(b, "%s, %s, %s\n", ModelNames(s, level), Printable(s.Plan.Endpoint.Type), study.DescribeLoad(level.Load))
 	stats := []string{"avg", "min", "p50", "p90", "p99", "max"}
 	t := newTable(append([]string{"Metric"}, stats...))
 	row := func(label string, m *result.Metric) {
@@ -86,6 +89,7 @@ func writeLevel(b *strings.Builder, s *result.Summary, level *result.Level) {
 	if s.Plan.Limits.Slice != 0 && len(level.Slices) > 0 {
 		b.WriteString(sliceTable(level) + "\n")
 	}
+	writeTriton(b, level)
 
 	r := level.Requests
 	fmt.Fprintf(b, "Requests: %d sent, %d ok, %d failed, %d cancelled\n", r.Sent, r.OK, r.Failed, r.Cancelled)

@@ -76,7 +76,7 @@ type Definition struct {
 
 // Definitions returns every metric of a level, in the order of display.
 func Definitions() []Definition {
-	return []Definition{
+	return append([]Definition{
 		{TimeToFirstToken, "Time to first token", "ms", Lower, false},
 		{TimeToSecondToken, "Time to second token", "ms", Lower, false},
 		{TimeToFirstOutputToken, "Time to first output token", "ms", Lower, false},
@@ -103,7 +103,7 @@ func Definitions() []Definition {
 		{CacheHitRate, "Prefix cache hit rate", "%", Neither, false},
 		{Duration, "Measured span", "sec", Neither, false},
 		{EnergyPerToken, "Energy per output token", "J", Lower, false},
-	}
+	}, tritonDefinitions()...)
 }
 
 // Define returns the definition of key; for an unknown key, only its Key and Label.

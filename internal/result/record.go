@@ -76,6 +76,7 @@ type Record struct {
 
 	Reading
 	Tokens
+	Transfer
 
 	FinishReason string `json:"finish_reason,omitempty"`
 	// ServerTimings holds the numbers in llama.cpp's "timings" object.

@@ -127,4 +127,6 @@ type LevelLog struct {
 	Silence int64 `json:"silence_ns,omitempty"`
 	// SkippedTurns were not sent, as an earlier turn of their conversation failed.
 	SkippedTurns int `json:"skipped_turns,omitempty"`
+	// Triton is set for a KServe server.
+	Triton *TritonLog `json:"triton,omitempty"`
 }

@@ -49,6 +49,8 @@ type Level struct {
 	Telemetry
 	// Software is the server's name for itself.
 	Software string `json:"server_software,omitempty"`
+	// Models are the level's, as a KServe server describes and times them.
+	Models []ServedModel `json:"models,omitempty"`
 }
 
 // Timed returns the number of requests behind the latencies. Under a stop rule

@@ -36,6 +36,7 @@ func (r *Record) Values(each func(key string, value float64)) {
 		ms(ScheduleLag, new(r.T0-*r.Due))
 		ms(LatencyFromSchedule, new(r.T0+r.Last()-*r.Due))
 	}
+	r.values(each)
 	ms(ConnectTime, r.Connect)
 	ms(HandshakeTime, r.Handshake)
 	count(InputLength, r.Input)

@@ -64,6 +64,7 @@ type Request struct {
 	Exact bool
 	// Extra is merged into the body, under the plan's own.
 	Extra map[string]json.RawMessage
+	Place Place
 }
 
 // The speakers of a Message.

@@ -47,6 +47,7 @@ func Level(log result.LevelLog, records iter.Seq2[*result.Record, error]) (resul
 		t.add(r)
 	}
 	t.finish()
+	t.level.AddTriton(&log)
 	return t.level, nil
 }
 

@@ -16,6 +16,9 @@ type Schedule struct {
 	random *rand.Rand
 	// work is the position in a process of one request a second.
 	work float64
+	// given counts the times taken from a list of intervals, and due is the next.
+	given int
+	due   time.Duration
 }
 
 // NewSchedule returns the schedule of a load with a Rate.
@@ -26,6 +29,11 @@ func NewSchedule(load plan.Load, random *rand.Rand) *Schedule {
 // Next returns the next due time, from the schedule's start. The first is zero.
 // No time depends on when an earlier request was really sent.
 func (s *Schedule) Next() time.Duration {
+	if list := s.load.Intervals; len(list) > 0 {
+		due := s.due
+		s.due, s.given = due+list[s.given%len(list)], s.given+1
+		return due
+	}
 	seconds := s.work / s.load.Rate
 	// A ramp stretches time: by time t within it, rate·t²/2·ramp requests are due.
 	if ramp := s.load.RateRamp.Seconds(); seconds < ramp/2 {

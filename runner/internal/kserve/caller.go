@@ -1,0 +1,256 @@
+package kserve
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+
+	"airgauge/internal/plan"
+	"airgauge/internal/result"
+	"airgauge/runner/internal/endpoint"
+	"airgauge/runner/internal/exchange"
+	"airgauge/runner/internal/tensor"
+)
+
+// Caller sends inference requests to one server. It is an exchange.Caller.
+type Caller struct {
+	protocol
+	server  *Server
+	plan    *plan.Plan
+	now     func() int64
+	stream  bool
+	feeds   []*Feed
+	regions []*region // one for each feed, or none
+}
+
+// NewCaller returns a caller for the models of feeds, which closes site when it
+// is closed. An error of the server's is a *result.Failure.
+func (s *Server) NewCaller(ctx context.Context, site *exchange.Site, p *plan.Plan, feeds []*Feed) (*Caller, error) {
+	stream := p.Endpoint.Streaming || slices.ContainsFunc(feeds, func(f *Feed) bool { return f.Decoupled })
+	c := &Caller{protocol: newProtocol(site, p, stream), server: s, plan: p, now: site.Pool().Now, stream: stream, feeds: feeds}
+	for i := 0; i < len(feeds) && p.Endpoint.Triton.SharedMemory == plan.SystemMemory; i++ {
+		r, err := s.share(ctx, feeds[i])
+		if err != nil {
+			c.Close()
+			return nil, err
+		}
+		c.regions = append(c.regions, r)
+	}
+	return c, nil
+}
+
+// Close closes the connections, and takes back any shared memory.
+func (c *Caller) Close() {
+	c.protocol.Close()
+	for _, r := range c.regions {
+		c.server.release(r)
+	}
+}
+
+// label leads an encoded request. It tells Call how to read the responses, and
+// is not sent.
+type label struct {
+	feed, request int
+	id, payload   []byte
+}
+
+func (l *label) bytes() (b []byte) {
+	for _, n := range []int{l.feed, l.request, len(l.id), len(l.payload)} {
+		b = binary.LittleEndian.AppendUint32(b, uint32(n))
+	}
+	return append(append(b, l.id...), l.payload...)
+}
+
+func cutLabel(wire []byte) (label, []byte) {
+	number := func(i int) int { return int(binary.LittleEndian.Uint32(wire[4*i:])) }
+	id, payload := 16+number(2), 16+number(2)+number(3)
+	return label{number(0), number(1), wire[16:id], wire[id:payload]}, wire[payload:]
+}
+
+// Payload returns an encoded request's inputs as a JSON object, if the plan keeps payloads.
+func (c *Caller) Payload(wire []byte) []byte {
+	l, _ := cutLabel(wire)
+	return l.payload
+}
+
+// Encode implements exchange.Caller.
+func (c *Caller) Encode(r *endpoint.Request) (_ []byte, err error) {
+	l := label{feed: slices.IndexFunc(c.feeds, func(f *Feed) bool { return f.Name == r.Model }), id: []byte(r.ID)}
+	f, t := c.feeds[l.feed], &c.plan.Endpoint.Triton
+	inJSON := func(format string) bool {
+		return format == plan.JSON || format == "" && !c.server.has("binary_tensor_data")
+	}
+	out := request{id: r.ID, model: f.Name, version: f.Version, parameters: c.parameters(f, r.Place), jsonInputs: inJSON(t.InputFormat), jsonOutputs: inJSON(t.OutputFormat)}
+	var inputs []tensor.Tensor
+	if t.Backend == "" {
+		l.request = f.pick(r.Place.Index, r.Place.Turn)
+		inputs = f.requests[l.request].Inputs
+	} else {
+		if inputs, err = f.prompt(r); err != nil {
+			return nil, err
+		}
+		// Some backends fail if they are asked for outputs that they were not told to make.
+		out.outputs = []placed{{Tensor: tensor.Tensor{Name: textName(f.Outputs, "text_output")}}}
+		if t.Backend == plan.VLLM && f.input("return_num_output_tokens") != "" && tensor.Find(f.Outputs, "num_output_tokens") != nil {
+			out.outputs = append(out.outputs, placed{Tensor: tensor.Tensor{Name: "num_output_tokens"}})
+		}
+	}
+	for _, in := range inputs {
+		out.inputs = append(out.inputs, placed{Tensor: in})
+	}
+	if c.regions != nil {
+		out.inputs, out.outputs = c.regions[l.feed].inputs[l.request], c.regions[l.feed].outputs
+	}
+	if c.plan.Payloads {
+		l.payload = asJSON(inputs)
+	}
+	return c.encode(l.bytes(), &out)
+}
+
+func (c *Caller) parameters(f *Feed, at endpoint.Place) []plan.Parameter {
+	t := &c.plan.Endpoint.Triton
+	all := slices.Clone(t.Parameters)
+	add := func(name string, value any) { all = append(all, plan.Parameter{Name: name, Value: value}) }
+	if c.stream {
+		add("triton_enable_empty_final_response", true)
+	}
+	if f.Sequence {
+		if at.Sequence == 0 { // a probe is a whole sequence
+			at.Sequence, at.Last = t.Sequences.FirstID, true
+		}
+		// Triton takes an ID only as a signed number, whose bits it reads as unsigned.
+		if at.Sequence <= math.MaxInt64 || t.Protocol == plan.GRPC {
+			add("sequence_id", int64(at.Sequence))
+		} else {
+			add("sequence_id", at.Sequence)
+		}
+		add("sequence_start", at.Turn == 0)
+		add("sequence_end", at.Last)
+	}
+	return all
+}
+
+// asJSON maps the tensors' names to their values: bare if there is just one,
+// and null if JSON cannot hold them.
+func asJSON(tensors []tensor.Tensor) []byte {
+	object := map[string]json.RawMessage{}
+	for _, t := range tensors {
+		list, err := t.JSON()
+		if n, _ := t.Type.Count(t.Data); n == 1 && err == nil {
+			list = list[1 : len(list)-1]
+		}
+		object[t.Name] = list
+	}
+	text, _ := json.Marshal(object) // each value is JSON already
+	return text
+}
+
+// Call implements exchange.Caller.
+func (c *Caller) Call(ctx context.Context, wire []byte, reply *exchange.Reply) error {
+	l, wire := cutLabel(wire)
+	r := &reading{label: l, Feed: c.feeds[l.feed], reply: reply}
+	if c.regions != nil {
+		r.region = c.regions[l.feed]
+	}
+	if r.plan.Endpoint.Triton.Backend != "" {
+		r.text = textName(r.Outputs, "text_output")
+	}
+	record := &reply.Record
+	record.Streamed = r.Decoupled && (r.text == "" || c.plan.Endpoint.Streaming)
+	written := noteSend(reply, c.now)
+	err := c.infer(ctx, wire, reply, r.take)
+	reply.Software = c.server.Software()
+	switch {
+	case err != nil:
+		return exchange.Describe(err)
+	case len(record.Events) == 0:
+		return &result.Failure{Cause: result.Empty, Message: "the model answered with no output"}
+	}
+	// A thread that lost the processor in its write may see the time only after the reply.
+	record.Send, record.Receive = new(min(*written-record.T0, max(0, record.Last()-r.receiving))), &r.receiving
+	return nil
+}
+
+// reading is the state of one call.
+type reading struct {
+	label
+	*Feed
+	region *region
+	reply  *exchange.Reply
+	// text names a language model's output.
+	text      string
+	event     endpoint.Event
+	generated int
+	receiving int64
+}
+
+func (r *reading) take(response *response) (last bool, err error) {
+	if len(response.id) > 0 && !slices.Equal(response.id, r.id) && r.Decoupled {
+		return false, nil // it belongs to an earlier request on this stream
+	}
+	last = response.final || !r.Decoupled
+	if response.failure != "" {
+		return last, &result.Failure{Cause: result.ServerError, Message: response.failure}
+	}
+	// A decoupled model may end with an empty response, which is not timed. A
+	// step of a sequence may have no output at all, and is answered all the same.
+	if len(response.outputs) == 0 && (r.Decoupled || len(r.Outputs) > 0 && !r.Sequence) {
+		return last, nil
+	}
+	r.event.Reset()
+	if r.event.Answered = r.text == ""; !r.event.Answered {
+		if err := r.readText(response, r.text, &r.event, &r.generated); err != nil {
+			return last, malformed("the text of a response", err)
+		}
+	}
+	r.reply.Record.Responses++
+	r.receiving += response.stamp.At - response.began
+	if err := r.reply.Add(&r.event, response.stamp); err != nil || r.text != "" {
+		return last, err
+	}
+	if pieces := r.reply.Pieces; pieces != nil {
+		pieces[len(pieces)-1] = string(asJSON(r.tensors(response)))
+	}
+	if err := r.validate(response); err != nil {
+		return last, &result.Failure{Cause: result.WrongOutput, Message: err.Error()}
+	}
+	return last, nil
+}
+
+// tensors returns the outputs that a response holds itself.
+func (r *reading) tensors(response *response) (all []tensor.Tensor) {
+	for _, spec := range r.Outputs {
+		if data, ok, err := response.data(spec.Name); ok && err == nil && r.region == nil {
+			all = append(all, tensor.Tensor{Name: spec.Name, Type: spec.Type, Data: data})
+		}
+	}
+	return all
+}
+
+func (r *reading) validate(response *response) error {
+	for _, want := range r.requests[r.request].Expected {
+		got, ok, err := response.data(want.Name)
+		if ok && r.region != nil {
+			got, err = r.region.take(want.Name, len(want.Data))
+		}
+		switch {
+		case !ok:
+			return fmt.Errorf("the response lacks output %s, which the validation data has", want.Name)
+		case err != nil:
+			return fmt.Errorf("output %s cannot be read: %w", want.Name, err)
+		}
+		if err := want.Differs(got); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Model returns the name of the model that an encoded request is for.
+func (c *Caller) Model(wire []byte) string {
+	l, _ := cutLabel(wire)
+	return c.feeds[l.feed].Name
+}
