@@ -159,7 +159,7 @@ func (s *Server) appendTritonMetrics(b []byte, escape func(string) string) []byt
 			if i == 0 {
 				b = fmt.Appendf(b, "# TYPE nv_%s %s\n", name, kind)
 			}
-			b = fmt.Appendf(b, "nv_%s{gpu_uuid=\"GPU-00000000-0000-0000-0000-%012d\"} %v\n", name, i, value(float64(i)))
+			b = fmt.Appendf(b, "nv_%s{gpu_uuid=\"GPU-00000000-0000-0000-0000-%012d\"} %f\n", name, i, value(float64(i))) // perf_analyzer reads no exponent
 		}
 	}
 	watts := func(i float64) float64 { return 100 + 10*i }

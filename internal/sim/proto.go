@@ -98,9 +98,10 @@ func eachField(b []byte, visit func(field) error) error {
 			return badRequest("the message is not valid protobuf")
 		}
 		f := field{number: number, kind: kind, bytes: b[tagSize : tagSize+size]}
-		if kind == protowire.BytesType {
+		switch kind {
+		case protowire.BytesType:
 			f.bytes, _ = protowire.ConsumeBytes(f.bytes)
-		} else if kind == protowire.VarintType {
+		case protowire.VarintType:
 			f.varint, _ = protowire.ConsumeVarint(f.bytes)
 			f.bytes = nil
 		}

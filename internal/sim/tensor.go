@@ -79,7 +79,8 @@ func (t *tensor) checkSize() error {
 		return nil
 	}
 	var got int64
-	for rest, ok := t.data, true; len(rest) > 0; got++ {
+	for rest := t.data; len(rest) > 0; got++ {
+		var ok bool
 		if _, rest, ok = nextBytes(rest); !ok {
 			return badRequest("a string element of input '%s' runs past the end of its data", t.name)
 		}

@@ -22,7 +22,7 @@ func pinnedVenv(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer os.Remove(file.Name())
+	defer func() { _ = os.Remove(file.Name()) }()
 	_, err = file.Write(text)
 	if err := errors.Join(err, file.Close()); err != nil {
 		return "", err

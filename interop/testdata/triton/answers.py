@@ -95,7 +95,11 @@ class Protocol:
         config = config.get("config", config)
         keys = ["name", "data_type", "dims", "optional"]
         tensors = [{key: tensor.get(key) for key in keys} for tensor in config["input"] + config["output"]]
-        return [{key: config.get(key) for key in SETTINGS.split()}, [s in config for s in SCHEDULERS], tensors]
+        return [
+            {key: config.get(key) for key in SETTINGS.split()},
+            [s in config for s in SCHEDULERS],
+            tensors,
+        ]
 
     def counts(self, model: str) -> object:
         (stats,) = self.client.get_inference_statistics(model, **self.as_json)["model_stats"]
@@ -185,7 +189,9 @@ def ask_on_a_stream(p: Protocol) -> None:
     p.client.start_stream(lambda result, error: replies.put(error or result))
 
     def stream(model: str, tensors: Tensors) -> object:
-        p.client.async_stream_infer(model, p.inputs(tensors), request_id="s", enable_empty_final_response=True)
+        p.client.async_stream_infer(
+            model, p.inputs(tensors), request_id="s", enable_empty_final_response=True
+        )
         seen: list[Any] = []
         while not seen or not seen[-1]["parameters"]["triton_final_response"]["bool_param"]:
             reply = replies.get(timeout=60)
