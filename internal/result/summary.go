@@ -41,6 +41,8 @@ type Level struct {
 	Span     *Interval `json:"span"`
 	Requests Requests  `json:"requests"`
 	Metrics  Metrics   `json:"metrics"`
+	// Histograms show the shape of the main latencies.
+	Histograms Histograms `json:"histograms,omitempty"`
 	// Errors groups the measured failures, commonest first.
 	Errors []ErrorGroup `json:"errors"`
 	Client Client       `json:"client"`

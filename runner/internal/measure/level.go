@@ -37,7 +37,7 @@ func Level(log result.LevelLog, records iter.Seq2[*result.Record, error]) (resul
 			Load: setting.Load, Shape: setting.Shape,
 			Requests: result.Requests{SkippedTurns: log.SkippedTurns},
 			Client:   result.Client{Starved: float64(log.Starved) / 1e6, Silence: float64(log.Silence) / 1e6},
-			Metrics:  result.Metrics{}, Errors: []result.ErrorGroup{},
+			Metrics:  result.Metrics{}, Histograms: result.Histograms{}, Errors: []result.ErrorGroup{},
 		},
 	}
 	for r, err := range records {
@@ -74,6 +74,7 @@ func (t *tally) add(r *result.Record) {
 	r.Values(func(key string, value float64) {
 		if !repeats(key) {
 			t.timeline.addValue(r.T0, key, value)
+			t.level.Histograms.Add(key, value)
 			return
 		}
 		if t.lengths[key] == nil {
@@ -82,7 +83,9 @@ func (t *tally) add(r *result.Record) {
 		t.lengths[key][value]++
 	})
 	for i := 1; i < len(r.Events); i++ {
-		t.gaps.Add(float64(r.Events[i]-r.Events[i-1]) / 1e6)
+		gap := float64(r.Events[i]-r.Events[i-1]) / 1e6
+		t.gaps.Add(gap)
+		t.level.Histograms.Add(result.InterChunkLatency, gap)
 	}
 	if r.Cached != nil && r.ServerInput != nil {
 		t.cached, t.asked = t.cached+*r.Cached, t.asked+*r.ServerInput
