@@ -61,11 +61,11 @@ func (s *Session) openTriton(ctx context.Context) error {
 		server := kserve.NewServer(s.site(i), &s.plan)
 		s.triton.servers = append(s.triton.servers, server)
 		if err := server.Greet(ctx); err != nil {
-			err = s.unreachable(ctx, i, "reach a KServe server at", err)
-			if t.Protocol == plan.HTTP && strings.HasSuffix(s.addresses[i].Dial, ":8001") {
-				return exit.Hint(err, "port 8001 is Triton's for gRPC: give --protocol grpc")
+			// An HTTP/2 server opens with a short frame, whose length starts with zeros.
+			if t.Protocol == plan.HTTP && strings.Contains(err.Error(), `"\x00\x00`) {
+				return exit.Hint(exit.Errorf(exit.Unreachable, "%s answers in gRPC, not HTTP", s.addresses[i]), "give --protocol grpc")
 			}
-			return err
+			return s.unreachable(ctx, i, "reach a KServe server at", err)
 		}
 	}
 	return nil

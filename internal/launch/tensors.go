@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 
@@ -45,10 +44,8 @@ func (c *choice) chooseInputData(m *manifest.Manifest) error {
 func (in *inputs) addInputData(c *choice) error {
 	in.tensors = map[string]runner.InputData{}
 	for _, asset := range c.inputData {
-		at := asset.Files[0].Path
-		if in.use(asset, at); len(asset.Files) > 1 || path.Ext(at) != ".json" && path.Base(at) != asset.Name {
-			at = path.Dir(at)
-		}
+		at := "inputs/" + asset.Name
+		in.use(asset, at)
 		in.tensors[asset.Name] = runner.InputData{Files: in.bundle.FS(), Path: at}
 	}
 	for _, name := range c.plan.Endpoint.Triton.DataFiles() {

@@ -36,7 +36,7 @@ func bindTriton(f *Flags) {
 	f.choice(&t.Compression, "grpc-compression-algorithm", "how to compress requests", None, Gzip, Deflate)
 	f.set.StringVar(&t.SharedMemory, "shared-memory", None, "`kind` of shared memory that carries the tensors: none, system")
 	f.set.IntVar(&t.OutputBytes, "output-shared-memory-size", t.OutputBytes, "`bytes` of shared memory for each output whose size varies")
-	f.local("input-data", "shared-memory", "bls-composing-models", "together")
+	f.local("input-data", "shared-memory", "bls-composing-models", "together", "request-parameter")
 	f.annotate("request-parameter", secretKey, secretHeader)
 	f.positive("sequence-length")
 	f.oneOf("string-length", "string-data")

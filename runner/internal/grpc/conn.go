@@ -120,8 +120,11 @@ func (c *conn) call(call *Call) (reusable bool, err error) {
 	} else if !s.open {
 		c.startStream(c.client.Stream)
 	}
-	s.each, s.done, s.err = call.Each, false, nil
 	c.link.Begin(&call.Sending)
+	if s.each != nil {
+		s.resumed = call.Sending.T0
+	}
+	s.each, s.done, s.err = call.Each, false, nil
 	defer c.link.End()
 	sent, err := c.send(call.Request, unary)
 	if call.Written != nil {
@@ -181,6 +184,8 @@ func (c *conn) step() error {
 	}
 	s := &c.stream
 	ours := s.open && frame.Header().StreamID == s.id
+	// A proxy may have ended a stream as it lay idle, before this call was sent.
+	stale := ours && c.link.Stamp().At < s.resumed
 	switch f := frame.(type) {
 	case *http2.DataFrame:
 		c.acknowledge(0, &c.unacknowledged, f.Length)
@@ -189,11 +194,13 @@ func (c *conn) step() error {
 			return s.takeData(f.Data(), f.StreamEnded(), c.link.Stamp())
 		}
 	case *http2.MetaHeadersFrame:
-		if ours {
+		if stale && f.StreamEnded() {
+			return errNotTaken
+		} else if ours {
 			return s.takeHeaders(f)
 		}
 	case *http2.RSTStreamFrame:
-		if ours && f.ErrCode == http2.ErrCodeRefusedStream {
+		if stale || ours && f.ErrCode == http2.ErrCodeRefusedStream {
 			return errNotTaken
 		} else if ours {
 			return &result.Failure{Cause: result.Disconnected, Message: "the server reset the call: " + f.ErrCode.String()}

@@ -33,6 +33,9 @@ type stream struct {
 	pending            []byte // the start of a message
 	began              int64
 
+	// resumed is when the current call began, if the stream had carried one before.
+	resumed int64
+
 	// each, done and err belong to the current call.
 	each func(Message) (bool, error)
 	done bool

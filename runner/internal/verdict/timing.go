@@ -7,6 +7,7 @@ const (
 	maxDoubtMS   = 1.0   // in the mean or p99 of time to first token
 	maxStallMS   = 100.0 // in any one stall that merged events
 	maxLateShare = 0.05  // of all token events
+	wakeUpMS     = 0.25  // what any client may take to see a reply, however fast the model
 	maxMeanLagMS = 10.0
 	maxStarved   = 0.02 // of the span
 )
@@ -39,5 +40,5 @@ func (f *findings) timing() {
 func (f *findings) lostSlotTime() bool {
 	latency, ok := f.Metrics[result.RequestLatency].Stat("avg")
 	eachSlot := f.Client.Unseen * float64(f.Timed()) / float64(max(1, f.plan.Load.Slots()))
-	return ok && !f.plan.Load.Scheduled() && f.Client.Unseen > maxLateShare*latency && eachSlot > maxStallMS
+	return ok && !f.plan.Load.Scheduled() && f.Client.Unseen > max(maxLateShare*latency, wakeUpMS) && eachSlot > maxStallMS
 }
