@@ -92,7 +92,10 @@ func (h *HTTP) takeServerCounts(t *result.Tokens) error {
 	if h.kind.Generates && t.Output == nil || !h.kind.Generates && t.ServerInput == nil {
 		return &result.Failure{Cause: result.Malformed, Message: "the reply has no token count: leave out --use-server-token-count"}
 	}
-	t.Input = t.ServerInput
+	// Ours stays where the prompt looks cut short, or the verdict could not say so.
+	if cut := t.Input != nil && t.ServerInput != nil && *t.Input-*t.ServerInput >= 32 && 5**t.ServerInput < 3**t.Input; !cut {
+		t.Input = t.ServerInput
+	}
 	return nil
 }
 

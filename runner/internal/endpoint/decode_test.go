@@ -1,0 +1,186 @@
+package endpoint
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"airgauge/internal/plan"
+)
+
+func endpointOf(name string) *plan.Endpoint {
+	return &plan.Endpoint{Type: name, Custom: plan.Custom{
+		Body: `{"p": {{prompt}}, "o": {"n": {{max_tokens}}}}`,
+		Text: "out[*].t", Reasoning: "why", InputTokens: "in", OutputTokens: "n", End: "done",
+	}}
+}
+
+func lookup(t testing.TB, name string) Type {
+	kind, err := Lookup(endpointOf(name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return kind
+}
+
+// describe words all that an event says.
+func describe(kind Type, data string) string {
+	var e Event
+	if err := kind.Decode([]byte(data), &e); err != nil {
+		return "error: " + err.Error()
+	}
+	var words []string
+	add := func(name string, value any, set bool) {
+		if set {
+			text, _ := json.Marshal(value)
+			words = append(words, name+"="+strings.Trim(string(text), `"`))
+		}
+	}
+	add("text", string(e.Text), len(e.Text) > 0)
+	add("reasoning", string(e.Reasoning), len(e.Reasoning) > 0)
+	add("tool", string(e.Tool), len(e.Tool) > 0)
+	add("in", e.Usage.Input, e.Usage.Input != nil)
+	add("out", e.Usage.Output, e.Usage.Output != nil)
+	add("finish", e.Finish, e.Finish != "")
+	add("done", e.Done, e.Done)
+	add("answered", e.Answered, e.Answered)
+	return strings.Join(words, " ")
+}
+
+// replies holds a type, a reply, and what it says.
+func replies() [][3]string {
+	return [][3]string{
+		{plan.Responses, `{"type":"response.created","response":{"status":"in_progress"}}`, ""},
+		{plan.Responses, `{"type":"response.output_text.delta","delta":"a"}`, "text=a"},
+		{plan.Responses, `{"type":"response.output_text.done","text":"a"}`, ""},
+		{plan.Responses, `{"type":"response.reasoning_summary_text.delta","delta":"a"}`, "reasoning=a"},
+		{plan.Responses, `{"type":"response.function_call_arguments.delta","delta":"a"}`, "tool=a"},
+		{plan.Responses, `{"type":"response.completed","response":{"output":[{"content":[{"text":"a"}]}],"usage":{"input_tokens":9,"output_tokens":2}}}`, "in=9 out=2 finish=stop done=true"},
+		{plan.Responses, `{"type":"response.incomplete","response":{"incomplete_details":{"reason":"max_output_tokens"}}}`, "finish=length done=true"},
+		{plan.Responses, `{"type":"response.failed","response":{"error":{"message":"boom"}}}`, "error: boom"},
+		{plan.Responses, `{"type":"response.failed"}`, "error: the server ended the response with status failed"},
+		{plan.Responses, `{"type":"error","message":"boom"}`, "error: boom"},
+		{plan.Responses, `{"status":"completed","text":{},"output":[{"type":"reasoning","summary":[{"text":"s"}],"content":[{"text":"r"}]},{"type":"message","content":[{"text":"a"}]}]}`, "text=a reasoning=r finish=stop"},
+		{plan.Responses, `{"status":"queued","output":[]}`, "error: the server ended the response with status queued"},
+
+		{plan.Embeddings, `{"data":[{"object":"embedding","embedding" : [ 1e-3, -2 ]},{"embedding":"AAAA"}],"usage":{"prompt_tokens":4}}`, "in=4 answered=true"},
+		{plan.Embeddings, `{"data":[{"embedding":[[1,2],[3,4]]}]}`, "answered=true"},
+		{plan.Embeddings, `{"data":[]}`, ""},
+		{plan.Embeddings, `{"status":"ok"}`, ""},
+		{plan.Embeddings, `{"data":[{"embedding":[1]},{"embedding":[]}]}`, "error: item 1 has no vector of numbers"},
+		{plan.Embeddings, `{"data":[{"embedding":[1,null,2]}]}`, "error: item 0 has no vector of numbers"},
+		{plan.Embeddings, `{"data":[{"id":"a model"}]}`, "error: item 0 has no vector of numbers"},
+		{plan.Embeddings, `{"data":[{"embedding":[1,2,3`, "error: unexpected end of JSON input"},
+		{plan.Embeddings, `{"error":{"message":"boom"}}`, "error: boom"},
+
+		{plan.Rankings, `{"rankings":[{"index":0,"logit":0}]}`, "answered=true"},
+		{plan.Rankings, `{"rankings":[]}`, ""},
+		{plan.TEIRankings, ` [{"index":0,"score":0.5}]`, "answered=true"},
+		{plan.TEIRankings, `{"error":"boom","error_type":"Backend"}`, "error: boom"},
+		{plan.CohereRankings, `{"results":[{"index":0,"relevance_score":1}],"usage":{"prompt_tokens":7}}`, "in=7 answered=true"},
+		{plan.CohereRankings, `{"results":[{"index":0,"relevance_score":null}]}`, "error: rank 0 has no index or no score"},
+
+		{plan.HuggingFaceGenerate, `{"token":{"text":"a"},"generated_text":null,"details":null}`, "text=a"},
+		{plan.HuggingFaceGenerate, `{"token":{"text":"</s>","special":true},"generated_text":"a","details":{"finish_reason":"eos_token","generated_tokens":2,"input_length":3}}`, "in=3 out=2 finish=stop done=true"},
+		{plan.HuggingFaceGenerate, `[{"generated_text":"a"}]`, "text=a done=true"},
+		{plan.HuggingFaceGenerate, `[]`, ""},
+		{plan.HuggingFaceGenerate, `{"error":"boom"}`, "error: boom"},
+
+		{plan.TritonGenerate, `{"text_output":"a"}`, "text=a"},
+		{plan.TritonGenerate, `{"text_output":["a","b"]}`, "text=ab"},
+		{plan.TritonGenerate, `{"error":"boom"}`, "error: boom"},
+
+		{plan.ImageRetrieval, `{"data":[{"index":0,"bounding_boxes":{}}]}`, "answered=true"},
+		{plan.ImageRetrieval, `{"data":[]}`, ""},
+		{plan.ImageRetrieval, `{"data":[{"error":"boom"}]}`, "error: boom"},
+
+		{plan.Template, `{"out":[{"t":"a"},{"t":"b"}],"why":"r","done":false}`, "text=ab reasoning=r"},
+		{plan.Template, `{"in":3,"n":2,"done":true,"error":null,"object":1}`, "in=3 out=2 finish=done"},
+		{plan.Template, `{"done":"length"}`, "finish=length"},
+		{plan.Template, `{"out":[{"t":1}]}`, "error: --reply-text leads to something other than a string"},
+		{plan.Template, `{"n":1.5}`, "error: --reply-output-tokens leads to something other than a count"},
+		{plan.Template, `{"out":[{"t":"a"}],"error":"boom"}`, "error: boom"},
+	}
+}
+
+func TestDecode(t *testing.T) {
+	for _, c := range replies() {
+		if got := describe(lookup(t, c[0]), c[1]); got != c[2] {
+			t.Errorf("%s %s: got %q, want %q", c[0], c[1], got, c[2])
+		}
+	}
+}
+
+func TestEveryTypeAgreesWithThePlan(t *testing.T) {
+	for _, name := range plan.EndpointTypes() {
+		if got := lookup(t, name).Generates; got != endpointOf(name).Generates() {
+			t.Errorf("%s: Generates is %v only here", name, got)
+		}
+	}
+}
+
+func TestWhatATypeCannotCarryIsRefused(t *testing.T) {
+	one, batch := Message{Texts: []string{"a"}}, Message{Texts: []string{"a", "b"}}
+	sound := Message{Texts: []string{"a", "b"}, Images: []string{"i"}, Audios: []string{"u"}}
+	for name, messages := range map[string][]Message{
+		plan.Embeddings: {sound}, plan.Rankings: {one, sound}, plan.HuggingFaceGenerate: {batch, sound},
+		plan.TritonGenerate: {batch, sound}, plan.ImageRetrieval: {one, sound},
+		plan.Template: {batch, {Texts: []string{"a"}, Images: []string{"i"}}},
+	} {
+		for _, m := range messages {
+			if body, err := lookup(t, name).Encode(&Request{Messages: []Message{m}}, endpointOf(name)); err == nil {
+				t.Errorf("%s sends %+v as %s", name, m, body)
+			}
+		}
+	}
+}
+
+func TestExtraFieldsMergeInDepth(t *testing.T) {
+	e := endpointOf(plan.Template)
+	e.Extra = map[string]json.RawMessage{"o": []byte(`{"a": "plan"}`)}
+	got, err := lookup(t, plan.Template).Encode(&Request{
+		Messages: []Message{{Texts: []string{"<a>"}}}, OutputTokens: 5, Extra: map[string]json.RawMessage{"o": []byte(`{"a": "row", "b": 12345678901234567890}`)},
+	}, e)
+	if want := `{"o":{"a":"plan","b":12345678901234567890,"n":5},"p":"<a>"}`; string(got) != want {
+		t.Errorf("got %s (%v), want %s", got, err, want)
+	}
+}
+
+// No reply may crash a decoder, or stop being JSON when its vectors are shortened.
+func FuzzDecode(f *testing.F) {
+	for _, c := range replies() {
+		f.Add(c[1])
+	}
+	f.Add(`{"embedding":"a\"b","x\"embedding":"\u0041","embedding":[1,"]"]}`)
+	var kinds []Type
+	for _, name := range plan.EndpointTypes() {
+		kinds = append(kinds, lookup(f, name))
+	}
+	f.Fuzz(func(t *testing.T, data string) {
+		for _, kind := range kinds {
+			compareWithFullDecoder(t, kind, []string{data, data})
+		}
+		if short := shortenVectors([]byte(data)); json.Valid([]byte(data)) && !json.Valid(short) {
+			t.Fatalf("%s became %s", data, short)
+		}
+	})
+}
+
+func BenchmarkEmbeddings(b *testing.B) {
+	item := fmt.Sprintf(`{"embedding":[%s0.5]}`, strings.Repeat("-0.012345678901234567,", 4095))
+	body := []byte(`{"data":[` + strings.Repeat(item+",", 31) + item + `]}`)
+	for name, decode := range map[string]func() error{
+		"ours":          func() error { return decodeEmbeddings(body, &Event{}) },
+		"encoding-json": func() error { return json.Unmarshal(body, &struct{ Data []struct{} }{}) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(body)))
+			for b.Loop() {
+				if err := decode(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
