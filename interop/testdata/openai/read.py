@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
-import openai
+import openai  # type: ignore[import-not-found, unused-ignore]
 
 
 def read_choices(chunks: Iterable[Any]) -> dict[str, Any]:
