@@ -34,7 +34,7 @@ def read_choices(chunks: Iterable[Any]) -> dict[str, Any]:
     }
 
 
-def read_response(reply: Any, streamed: bool) -> dict[str, Any]:
+def read_response(reply: Any, streamed: bool) -> dict[str, Any]:  # noqa: ANN401
     if streamed:
         events = list(reply)
         text = "".join(event.delta for event in events if event.type.endswith(".delta"))
@@ -52,7 +52,7 @@ def read_response(reply: Any, streamed: bool) -> dict[str, Any]:
     }
 
 
-def read(client: Any, kind: str, body: dict[str, Any]) -> dict[str, Any]:
+def read(client: Any, kind: str, body: dict[str, Any]) -> dict[str, Any]:  # noqa: ANN401
     streamed = body.get("stream", False)
     common = {"model": body["model"], "extra_body": body}
     if kind == "embeddings":
