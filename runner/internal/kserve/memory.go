@@ -60,7 +60,7 @@ func (s *Server) share(ctx context.Context, f *Feed) (_ *region, err error) {
 	if r.file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
 		return nil, fmt.Errorf("cannot make shared memory: %w", err)
 	}
-	defer os.Remove(path)
+	defer func() { _ = os.Remove(path) }()
 	if err := r.fill(f); err != nil {
 		return nil, errors.Join(exit.Hint(fmt.Errorf("cannot fill shared memory: %w", err), "make room in %s; in a container, raise --shm-size", memoryFolder), r.file.Close())
 	}
