@@ -23,6 +23,7 @@ func (l *level) run(ctx context.Context, warmup, measured *phase) error {
 	cause := context.Cause(l.calls)
 	l.log.End = l.env.Clock.Now()
 	l.closeSpan(ctx)
+	l.env.Edge(true)
 	err := l.recorder.close()
 	stopReporting()
 
@@ -69,6 +70,7 @@ func (l *level) drive(warmup, measured *phase) (settled bool) {
 		}
 	}
 	l.openSpan()
+	l.env.Edge(s == nil)
 	if l.meetToStart != nil {
 		<-measured.ready
 		l.meetToStart(l.calls)
@@ -95,6 +97,7 @@ func (l *level) drive(warmup, measured *phase) (settled bool) {
 	settled = true
 	if l.stop != nil {
 		if window, ok := l.awaitStop(sending); sending.Err() == nil {
+			l.env.Edge(false)
 			if l.log.Window, settled = &window, ok; l.meetToStop != nil {
 				l.meetToStop(sending)
 			}

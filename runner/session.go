@@ -15,7 +15,6 @@ import (
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
 	"airgauge/internal/tokenizer"
-	"airgauge/runner/internal/exchange"
 	"airgauge/runner/internal/kserve"
 	"airgauge/runner/internal/transport"
 	"airgauge/runner/internal/workload"
@@ -56,6 +55,9 @@ func Start(ctx context.Context, p Plan, env Env) (*Session, error) {
 	}
 	if env.Note == nil {
 		env.Note = func(string, ...any) {}
+	}
+	if env.Edge == nil {
+		env.Edge = func(bool) {}
 	}
 	if env.Clock == (clock.Clock{}) {
 		env.Clock = clock.New()
@@ -99,7 +101,7 @@ func (s *Session) open() (err error) {
 	if s.addresses, err = s.plan.Server.Addresses(); err != nil {
 		return err
 	}
-	if s.tls, err = exchange.TLSConfig(&s.plan.Server); err != nil {
+	if s.tls, err = s.plan.Server.TLSConfig(); err != nil {
 		return err
 	}
 	if s.env.Tokenizer != nil {

@@ -55,11 +55,17 @@ func Open(ctx context.Context, o Options, planner Planner, command []string, std
 	if env.Provenance.Labels, err = o.labels(); err != nil {
 		return nil, err
 	}
-	// The driver starts up while the bundle is read.
-	l.telemetry = telemetry.Start(env.Clock, env.Note)
+	// The plan is known early, so the driver starts up while the rest of the bundle is read.
+	watchful := func(name string, profile []byte) (plan.Plan, error) {
+		p, err := planner(name, profile)
+		if err == nil && l.telemetry == nil {
+			l.telemetry = telemetry.Start(p.Telemetry, env.Clock, env.Note)
+		}
+		return p, err
+	}
 
 	var p plan.Plan
-	if l.inputs, p, err = openInputs(ctx, &o, planner, env.Note); err != nil {
+	if l.inputs, p, err = openInputs(ctx, &o, watchful, env.Note); err != nil {
 		return nil, err
 	}
 	l.inputs.addTo(&env)
@@ -69,13 +75,16 @@ func Open(ctx context.Context, o Options, planner Planner, command []string, std
 	if err := l.raiseFence(ctx, &p, run); err != nil {
 		return nil, err
 	}
-	env.Dial = l.Fence.DialFD
+	if err := l.telemetry.Watch(&p, run, l.Fence.Dial); err != nil {
+		return nil, err
+	}
+	env.Dial, env.Edge = l.Fence.DialFD, l.telemetry.Edge
 	env.Output = func(p *plan.Plan) (folder result.Folder, err error) {
 		if folder = env.Resume; folder == "" {
 			folder, err = o.newFolder(p)
 		}
 		if err == nil {
-			l.telemetry.Store(folder, run.Host)
+			l.telemetry.Store(folder, p.Endpoint.Models)
 		}
 		return folder, err
 	}
@@ -88,8 +97,12 @@ func (l *Launch) raiseFence(ctx context.Context, p *plan.Plan, run *result.Run) 
 	if err != nil {
 		return err
 	}
+	pages, err := p.Telemetry.Addresses()
+	if err != nil {
+		return err
+	}
 	var targets []fence.Target
-	for _, a := range addresses {
+	for _, a := range slices.Concat(addresses, pages) {
 		targets = append(targets, fence.Target{Network: a.Network, Address: a.Dial})
 	}
 	own := ownAddresses() // listing them needs a socket
@@ -104,12 +117,15 @@ func (l *Launch) raiseFence(ctx context.Context, p *plan.Plan, run *result.Run) 
 		l.Display.Note("the network fence is kept by this process, not by the kernel: %s", reason)
 	}
 	run.Server.Local = true
-	for i, target := range targets {
+	for i, target := range targets[:len(addresses)] {
 		resolved := l.Fence.Addresses(target)
 		if slices.ContainsFunc(resolved, func(a netip.AddrPort) bool { return !isOwn(a.Addr(), own) }) {
 			run.Server.Local = false
 		}
 		l.Display.Note("server: %s, direct, with no proxy", addresses[i])
+	}
+	for _, page := range pages {
+		l.Display.Note("metrics: %s", page)
 	}
 	return nil
 }

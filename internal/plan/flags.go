@@ -52,6 +52,7 @@ func NewFlags(set *pflag.FlagSet) *Flags {
 	f.section("Limits", true, f.plan.Limits.bind)
 	f.section("Triton", true, bindTriton)
 	f.section("Study", true, f.plan.Study.bind)
+	f.section("Telemetry", false, f.plan.Telemetry.bind)
 	return f
 }
 

@@ -18,6 +18,8 @@ type Plan struct {
 	Load     Load     `json:"load"`
 	Limits   Limits   `json:"limits"`
 	Study    Study    `json:"study,omitzero"`
+
+	Telemetry Telemetry `json:"telemetry,omitzero"`
 	// Payloads keeps each request's body and each reply's text.
 	Payloads bool `json:"payloads,omitempty"`
 }
@@ -35,7 +37,7 @@ func Default() Plan {
 
 // Validate returns a usage error for a plan that cannot run.
 func (p *Plan) Validate() error {
-	err := errors.Join(p.Server.validate(), p.Endpoint.validate(), p.Workload.validate(), p.Load.validate(), p.Limits.validate(), p.validateTriton())
+	err := errors.Join(p.Server.validate(), p.Endpoint.validate(), p.Workload.validate(), p.Load.validate(), p.Limits.validate(), p.Telemetry.validate(), p.validateTriton())
 	if err == nil {
 		err = p.validateStudy()
 	}

@@ -31,6 +31,8 @@ func Start(ctx context.Context, config sim.Config, p *plan.Plan) (stop func(), e
 		return nil, err
 	}
 	p.Server.URLs, p.Server.Path = []string{server.URL(listener)}, ""
+	// Named exporters are out of reach, and the simulator uses no GPU.
+	p.Telemetry = plan.Telemetry{Interval: p.Telemetry.Interval, NoGPU: true, NoServer: p.Telemetry.NoServer}
 
 	// After an interrupt the run still needs it, to end its requests cleanly.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))

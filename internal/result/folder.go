@@ -121,11 +121,3 @@ func (f Folder) Records(level LevelLog) iter.Seq2[*Record, error] {
 		}
 	}
 }
-
-// Samples yields the run's telemetry, if it has any.
-func (f Folder) Samples() iter.Seq2[*Sample, error] {
-	if _, err := os.Stat(f.Path(TelemetryFile)); errors.Is(err, fs.ErrNotExist) {
-		return func(func(*Sample, error) bool) {}
-	}
-	return readLines[Sample](f.Path(TelemetryFile), 0, 0)
-}

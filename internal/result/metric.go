@@ -103,7 +103,7 @@ func Definitions() []Definition {
 		{CacheHitRate, "Prefix cache hit rate", "%", Neither, false},
 		{Duration, "Measured span", "sec", Neither, false},
 		{EnergyPerToken, "Energy per output token", "J", Lower, false},
-	}, tritonDefinitions()...)
+	}, append(telemetryDefinitions(), tritonDefinitions()...)...)
 }
 
 // Define returns the definition of key; for an unknown key, only its Key and Label.

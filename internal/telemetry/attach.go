@@ -22,6 +22,9 @@ func Attach(summary *result.Summary, folder result.Folder) ([]result.Reason, err
 		if err != nil {
 			return nil, err
 		}
+		if sample.UUID == "" {
+			continue
+		}
 		i := slices.IndexFunc(devices, func(d []*result.Sample) bool { return d[0].UUID == sample.UUID })
 		if i < 0 {
 			i, devices = len(devices), append(devices, nil)
@@ -30,9 +33,9 @@ func Attach(summary *result.Summary, folder result.Folder) ([]result.Reason, err
 	}
 	for i := range summary.Levels {
 		level := &summary.Levels[i]
-		level.GPUs = []result.GPU{}
+		level.GPUs, level.Servers = []result.GPU{}, []result.ServerView{}
 		// The GPUs of this host say nothing of a server on another.
-		if level.Span == nil || !summary.Server.Local {
+		if level.Span == nil {
 			continue
 		}
 		joules, whole := 0.0, len(devices) > 0

@@ -1,71 +1,121 @@
-// Package telemetry stores samples of the machine's state beside a run's
-// records, and sums them up over each level's measured span.
+// Package telemetry stores readings of the GPUs and of the server's own metrics
+// beside a run's records, and sums them up over each level's measured span.
 package telemetry
 
 import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
 	"airgauge/gpu"
 	"airgauge/internal/clock"
+	"airgauge/internal/plan"
 	"airgauge/internal/result"
+	"airgauge/internal/telemetry/scrape"
 )
 
-// Collector samples the local GPUs. Start it before the fence is raised.
+// edgeLimit is the most that a slow page adds before or after a level.
+const edgeLimit = time.Second
+
+// Collector gathers a run's telemetry. Whatever goes wrong with a source is
+// noted once, and costs only that source.
 type Collector struct {
-	sampler *gpu.Sampler
-	clock   clock.Clock
-	note    func(format string, args ...any)
-	stored  chan error // nil until Store
+	plan  plan.Telemetry
+	clock clock.Clock
+	note  func(format string, args ...any)
+
+	sampler *gpu.Sampler // nil if this host's GPUs are not read
+	pollers []*poller
+	models  atomic.Pointer[[]string]
+	sink    sink
+
+	sources sync.WaitGroup
+	cancel  context.CancelFunc
+	stop    sync.Once
 }
 
-// Start begins sampling. Whatever goes wrong is noted once and costs only the telemetry.
-func Start(c clock.Clock, note func(format string, args ...any)) *Collector {
-	sampler, err := gpu.Start(gpu.Options{})
-	if err != nil {
+// Start starts the driver's helper. Call it before the fence is raised.
+func Start(t plan.Telemetry, clock clock.Clock, note func(format string, args ...any)) *Collector {
+	c := &Collector{plan: t, clock: clock, note: note, cancel: func() {}}
+	if t.NoGPU || t.NoNVML {
+		return c
+	}
+	var err error
+	if c.sampler, err = gpu.Start(gpu.Options{Interval: t.Interval}); err != nil {
 		note("no GPU telemetry: %v", err)
 	}
-	return &Collector{sampler: sampler, clock: c, note: note}
+	return c
+}
+
+// Watch begins to take readings, once run says where the server is. It waits for none.
+func (c *Collector) Watch(p *plan.Plan, run *result.Run, dial scrape.Dial) error {
+	pages, err := scrape.Pages(p, dial)
+	if err != nil {
+		return err
+	}
+	if c.sampler != nil {
+		host, local := run.Host, run.Server.Local
+		c.sources.Go(func() { c.readLocal(host, local) })
+	}
+	c.models.Store(new(p.Endpoint.Models))
+	// An interrupted level still has its last readings taken.
+	ctx, cancel := context.WithCancel(context.Background())
+	c.cancel = cancel
+	for _, page := range pages {
+		reader := &poller{Collector: c, page: page, asked: make(chan chan struct{}, 16), seen: map[result.Origin]bool{}}
+		reader.answering.Store(page.Named)
+		c.pollers = append(c.pollers, reader)
+		c.sources.Go(func() { reader.run(ctx) })
+	}
+	return nil
 }
 
 // Store writes the samples, those taken so far included, into folder.
-func (c *Collector) Store(folder result.Folder, host string) {
-	if c.sampler == nil {
-		return
-	}
-	c.stored = make(chan error, 1)
-	go func() { c.stored <- c.store(folder, host) }()
+func (c *Collector) Store(folder result.Folder, models []string) {
+	c.models.Store(&models)
+	c.sink.open(folder)
 }
 
-func (c *Collector) store(folder result.Folder, host string) (err error) {
-	var log *result.Log
-	for r := range c.sampler.Readings() {
-		if log == nil && err == nil {
-			log, err = folder.OpenLog(result.TelemetryFile)
+// Edge takes a reading of everything now, at the start or end of a measured
+// span. If no request is in flight it waits for the pages that are known to
+// answer, so that their counters hold all of the level and nothing else. It
+// never waits for the driver.
+func (c *Collector) Edge(atRest bool) {
+	if c.sampler != nil {
+		c.sampler.ReadNow()
+	}
+	var awaited []chan struct{}
+	for _, p := range c.pollers {
+		done := make(chan struct{})
+		select {
+		case p.asked <- done:
+			if atRest && p.answering.Load() {
+				awaited = append(awaited, done)
+			}
+		default:
 		}
-		if err == nil {
-			_, skew := c.clock.Read()
-			err = log.Append(result.Sample{Time: r.Time.UnixNano() - skew, Host: host, UUID: r.UUID, Name: r.Name, Values: r.Values, Missing: r.Missing})
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), edgeLimit)
+	defer cancel()
+	for _, done := range awaited {
+		select {
+		case <-done:
+		case <-ctx.Done():
 		}
 	}
-	if log != nil {
-		defer log.Close()
-	}
-	if why := c.sampler.Err(); why != nil && log == nil {
-		c.note("no GPU telemetry: %v", why)
-	} else if why != nil {
-		c.note("GPU telemetry stopped: %v", why)
-	}
-	return err
 }
 
-// Stop takes a last sample and waits until all are stored. It may be called twice.
+// Stop ends every source and waits until all is stored. It may be called twice.
 func (c *Collector) Stop() {
-	if c.sampler == nil {
-		return
-	}
-	c.sampler.Stop()
-	if c.stored != nil {
-		if err := <-c.stored; err != nil {
-			c.note("GPU telemetry is incomplete: %v", err)
+	c.stop.Do(func() {
+		c.cancel()
+		if c.sampler != nil {
+			c.sampler.Stop()
 		}
-	}
-	c.sampler = nil
+		c.sources.Wait()
+		if err := c.sink.close(); err != nil {
+			c.note("telemetry is incomplete: %v", err)
+		}
+	})
 }

@@ -1,4 +1,4 @@
-package exchange
+package plan
 
 import (
 	"cmp"
@@ -6,7 +6,6 @@ import (
 	"crypto/x509"
 
 	"airgauge/internal/exit"
-	"airgauge/internal/plan"
 	"airgauge/internal/textfile"
 )
 
@@ -14,7 +13,7 @@ import (
 const maxPEMBytes = 16 << 20
 
 // TLSConfig reads the certificates that a plan names.
-func TLSConfig(s *plan.Server) (*tls.Config, error) {
+func (s *Server) TLSConfig() (*tls.Config, error) {
 	config := &tls.Config{ServerName: s.ServerName, InsecureSkipVerify: s.Insecure, NextProtos: []string{"http/1.1"}}
 	if s.CAFile != "" {
 		pem, err := textfile.ReadFile(s.CAFile, maxPEMBytes)
