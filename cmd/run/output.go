@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +12,12 @@ import (
 )
 
 // output holds the flags of every command that prints a summary.
-type output struct{ json, strict bool }
+type output struct {
+	json, strict bool
+	// Only `run report` sets these.
+	format  report.Format
+	samples report.Samples
+}
 
 func (o *output) bind(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&o.json, "json", false, "print the summary as JSON, in place of the table")
@@ -22,12 +26,11 @@ func (o *output) bind(cmd *cobra.Command) {
 
 // print writes the summary to stdout, and returns the error that its verdict calls for.
 func (o *output) print(cmd *cobra.Command, summary *result.Summary) error {
-	write := report.Text
 	if o.json {
-		write = func(w io.Writer, s *result.Summary) error { return result.EncodeJSON(w, s) }
+		o.format = report.AsJSON
 	}
 	outcome := launch.Outcome(cmd.Context(), summary, o.strict)
-	if err := write(cmd.OutOrStdout(), summary); err != nil {
+	if err := o.format.Write(cmd.OutOrStdout(), summary, o.samples); err != nil {
 		return errors.Join(outcome, fmt.Errorf("printing the result: %w", err))
 	}
 	return outcome

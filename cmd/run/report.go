@@ -16,7 +16,7 @@ func newReportCommand() *cobra.Command {
 	var o output
 	cmd := &cobra.Command{
 		Use:   "report DIR",
-		Short: "Rebuild a run's summary and exports from its records",
+		Short: "Rebuild a run's summary, report and exports from its records",
 		Long: `Work out a run's result again from its folder alone, even if the run was killed,
 print it, and replace the files that derive from it. DIR is the run's folder, or
 an --artifact-dir that holds one run. The exit code follows the verdict.`,
@@ -38,9 +38,12 @@ an --artifact-dir that holds one run. The exit code follows the verdict.`,
 			if err = report.Write(folder, summary); err == nil {
 				fmt.Fprintf(cmd.ErrOrStderr(), "results: %s\n", folder)
 			}
+			o.samples = folder.Samples()
 			return errors.Join(err, o.print(cmd, summary))
 		},
 	}
 	o.bind(cmd)
+	cmd.Flags().Var(&o.format, "format", "print the result as text, json, html, markdown or csv (default text)")
+	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	return cmd
 }

@@ -10,10 +10,19 @@ import (
 	"airgauge/internal/result"
 )
 
+// The forms of the report in a result folder.
+const (
+	HTMLFile     = "report.html"
+	MarkdownFile = "report.md"
+	CSVFile      = "report.csv"
+)
+
 // Write puts every file that derives from a summary into its folder. One that
 // cannot be written does not cost the others.
 func Write(folder result.Folder, s *result.Summary) error {
-	return errors.Join(folder.WriteJSON(result.SummaryFile, s), writeExports(folder, s))
+	err := errors.Join(folder.WriteJSON(result.SummaryFile, s), writeExports(folder, s))
+	p := Page(s, folder.Samples())
+	return errors.Join(err, folder.Write(HTMLFile, p.HTML), folder.Write(MarkdownFile, p.Markdown), folder.Write(CSVFile, p.CSV))
 }
 
 // writeExports gives each of several levels a folder, as genai-perf does.

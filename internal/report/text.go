@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"airgauge/internal/report/page"
 	"airgauge/internal/result"
 	"airgauge/internal/study"
 )
@@ -152,20 +151,7 @@ func newTable(header []string) table.Writer {
 }
 
 // Number shows two decimals, or more where that would turn a figure into zero.
-func Number(v float64) string {
-	decimals := 2
-	if size := math.Abs(v); size > 0 && size < 0.1 {
-		decimals = min(1-int(math.Floor(math.Log10(size))), 9)
-	}
-	return strconv.FormatFloat(v, 'f', decimals, 64)
-}
+func Number(v float64) string { return page.Number(v) }
 
 // Printable keeps users' and servers' text from steering a terminal.
-func Printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if !strconv.IsGraphic(r) {
-			return '?'
-		}
-		return r
-	}, s)
-}
+func Printable(s string) string { return page.Printable(s) }

@@ -20,6 +20,8 @@ const (
 	Good Tone = "good"
 	Warn Tone = "warn"
 	Bad  Tone = "bad"
+	// Strong picks a cell out without judging it.
+	Strong Tone = "strong"
 )
 
 // Page is a document.

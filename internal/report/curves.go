@@ -1,0 +1,158 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"airgauge/internal/report/chart"
+	"airgauge/internal/report/page"
+	"airgauge/internal/result"
+)
+
+// Figure names one statistic of a metric. The zero value stands for a point's load.
+type Figure struct{ Metric, Stat string }
+
+// Title gives the figure with its unit, for an axis.
+func (f Figure) Title() string {
+	d := result.Define(f.Metric)
+	if f.Stat == "avg" {
+		return fmt.Sprintf("%s (%s)", d.Label, d.Unit)
+	}
+	return fmt.Sprintf("%s, %s (%s)", d.Label, f.Stat, d.Unit)
+}
+
+// of returns the figure's mean over a point's runs, or NaN, and half its interval.
+func (f Figure) of(p *result.Point) (mean, spread float64) {
+	if f == (Figure{}) {
+		return loadOf(p.Load), 0
+	}
+	e, ok := p.Figures[f.Metric][f.Stat]
+	if !ok {
+		return math.NaN(), 0
+	}
+	return e.Mean, *cmp.Or(e.High, &e.Mean) - e.Mean
+}
+
+func loadOf(l result.Load) float64 { return cmp.Or(l.Rate, float64(l.Concurrency)) }
+
+func loadAxis(points []result.Point) chart.Axis {
+	if points[0].Load.Rate > 0 {
+		return chart.Axis{Title: "Request rate (requests/sec)", Scale: chart.Auto}
+	}
+	return chart.Axis{Title: "Concurrency", Scale: chart.Auto}
+}
+
+func loadLabel(l result.Load) string {
+	switch {
+	case l.Rate > 0:
+		return strconv.FormatFloat(l.Rate, 'g', 4, 64) + "/s"
+	case l.Concurrency > 0:
+		return strconv.Itoa(l.Concurrency)
+	}
+	return ""
+}
+
+// Throughput returns the measure of work that suits the points: tokens, else inferences, else requests.
+func Throughput(points []result.Point) Figure {
+	for _, key := range []string{result.TokenThroughput, result.InferenceThroughput} {
+		if slices.ContainsFunc(points, func(p result.Point) bool { return p.Figures[key]["avg"].Mean > 0 }) {
+			return Figure{key, "avg"}
+		}
+	}
+	return Figure{result.RequestThroughput, "avg"}
+}
+
+// ByShape splits a study's points, which are in order, into those of each shape.
+func ByShape(points []result.Point) [][]result.Point {
+	var groups [][]result.Point
+	start := 0
+	for i := range points {
+		if i+1 == len(points) || points[i+1].Shape != points[start].Shape {
+			groups, start = append(groups, points[start:i+1]), i+1
+		}
+	}
+	return groups
+}
+
+// Curve returns a line through points, each with its load and its intervals, and the knee ringed.
+func Curve(name string, points []result.Point, x, y Figure) chart.Series {
+	s := chart.Series{Name: name, Dots: true}
+	for _, p := range points {
+		at := chart.Point{Label: loadLabel(p.Load), Ringed: p.Knee}
+		at.X, at.XSpread = x.of(&p)
+		at.Y, at.YSpread = y.of(&p)
+		s.Points = append(s.Points, at)
+	}
+	return s
+}
+
+// plot returns y against x, with a curve for each shape, in as many charts as
+// it takes to give each curve its own colour.
+func (d *document) plot(title string, x, y Figure, scale chart.Scale) []chart.Chart {
+	c := chart.Chart{Title: title, X: chart.Axis{Title: x.Title()}, Y: chart.Axis{Title: y.Title(), Scale: scale}}
+	groups := ByShape(d.points)
+	if x == (Figure{}) {
+		if len(groups) == len(d.points) {
+			return nil
+		}
+		c.X = loadAxis(d.points)
+	}
+	if len(groups) == len(d.points) {
+		// Only the shape varies, so its points are not joined.
+		var s chart.Series
+		for i, p := range Curve("", d.points, x, y).Points {
+			p.Label = d.shapes[d.points[i].Shape]
+			s.Points, s.Dots = append(s.Points, p, chart.Gap()), true
+		}
+		c.Series = []chart.Series{s}
+		return []chart.Chart{c}
+	}
+	var charts []chart.Chart
+	for some := range slices.Chunk(groups, chart.Colors) {
+		c.Series = nil
+		for _, points := range some {
+			s := Curve(d.shapes[points[0].Shape], points, x, y)
+			for i, p := range s.Points {
+				// Among many curves, every point's load would be clutter.
+				if !p.Ringed && (x == Figure{} || len(some) > 2 && i < len(s.Points)-1) {
+					s.Points[i].Label = ""
+				}
+			}
+			c.Series = append(c.Series, s)
+		}
+		charts = append(charts, c)
+	}
+	return charts
+}
+
+func (d *document) curves() page.Section {
+	if len(d.points) < 2 {
+		return page.Section{}
+	}
+	work := Throughput(d.points)
+	s := page.Section{Title: "Latency and throughput", Charts: slices.Concat(
+		d.plot("Mean latency against throughput", work, Figure{result.RequestLatency, "avg"}, chart.Auto),
+		d.plot("First token against throughput", work, Figure{result.TimeToFirstToken, "p99"}, chart.Auto),
+		d.plot("Each user's token rate against the total", work, Figure{result.TokensPerUser, "avg"}, chart.FromZero),
+		d.plot("Throughput against load", Figure{}, work, chart.FromZero),
+	)}
+	var load, knee, bars string
+	if len(ByShape(d.points)) < len(d.points) {
+		load = "The number at a point is its load."
+	}
+	if slices.ContainsFunc(d.points, func(p result.Point) bool { return p.Knee }) {
+		knee = "A ring marks the knee: the load beyond which latency grows faster than throughput."
+	}
+	if d.repeated() {
+		bars = fmt.Sprintf("Bars are %.4g%% confidence intervals of the mean over the runs.", 100*d.Study.Confidence)
+	}
+	s.Text = []string{joinKnown(" ", load, knee, bars)}
+	return s
+}
+
+func (d *document) repeated() bool {
+	return slices.ContainsFunc(d.points, func(p result.Point) bool { return len(p.Levels) > 1 })
+}

@@ -1,0 +1,135 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"airgauge/internal/report/page"
+)
+
+func (d *document) provenance() page.Section {
+	t := page.Table{Layout: page.Facts, Columns: []string{"Item", "Value"}}
+	add := func(name, value string) {
+		if value != "" {
+			t.Add(page.Text(name), page.Text(value))
+		}
+	}
+	add("Started", d.started())
+	add("Version of run", d.Tool)
+	add("Client host", d.Host)
+	add("Server", strings.Join(d.Server.URLs, ", "))
+	add("Server software", d.software())
+	add("Model", strings.Join(d.Plan.Endpoint.Models, ", "))
+	add("Endpoint", d.Plan.Endpoint.Type+map[bool]string{true: ", streaming"}[d.Plan.Endpoint.Streaming])
+	add("Workload", d.workload())
+	add("Random seed", fmt.Sprint(d.Plan.Workload.Seed))
+	add("Cache salt", d.salt())
+	if b := d.Bundle; b != nil {
+		add("Bundle", joinKnown(", ", b.Name, b.Digest))
+		add("Signed by", strings.Join(b.Signers, ", "))
+	}
+	for _, in := range d.Inputs {
+		add("Input: "+in.Kind, joinKnown(", ", in.Name, in.Digest, map[bool]string{true: "signed", false: "unsigned"}[in.Signed]))
+	}
+	add("Network isolation", joinKnown(": ", d.Isolation.Network, d.Isolation.NetworkReason))
+	add("Files", joinKnown(": ", d.Isolation.Files, d.Isolation.FilesReason))
+	for _, p := range d.Server.Preflight {
+		for _, warning := range p.Warnings {
+			add("Preflight warning", warning)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(d.Labels)) {
+		t.Add(page.Text("Label: "+key), page.Text(d.Labels[key]))
+	}
+	return page.Section{Title: "Provenance", Tables: []page.Table{t}}
+}
+
+func (d *document) software() string {
+	names := map[string]bool{}
+	for i := range d.Levels {
+		names[d.Levels[i].Software] = true
+	}
+	for _, p := range d.Server.Preflight {
+		names[p.Software] = true
+	}
+	return joinKnown(", ", slices.Sorted(maps.Keys(names))...)
+}
+
+func (d *document) workload() string {
+	w := &d.Plan.Workload
+	if d.Plan.Endpoint.Tensors() {
+		return ""
+	}
+	var in, out []string
+	for _, points := range ByShape(d.points) {
+		note := func(lengths []string, n float64) []string {
+			if text := fmt.Sprintf("%.10g", n); n > 0 && !slices.Contains(lengths, text) {
+				return append(lengths, text)
+			}
+			return lengths
+		}
+		in, out = note(in, points[0].Shape.InputTokens), note(out, points[0].Shape.OutputTokens)
+	}
+	parts := []string{cmp.Or(w.Dataset, w.InputFile)}
+	if len(w.Mix) > 0 {
+		return "a mix of lengths"
+	}
+	if len(in) > 0 {
+		parts = append(parts, strings.Join(in, ", ")+" tokens in")
+	}
+	if len(out) > 0 {
+		parts = append(parts, strings.Join(out, ", ")+" tokens out")
+	}
+	return joinKnown("; ", parts...)
+}
+
+// salt is empty unless it shaped the prompts.
+func (d *document) salt() string {
+	if w := &d.Plan.Workload; w.Synthetic() && !d.Plan.Endpoint.Tensors() {
+		return w.Salt
+	}
+	return ""
+}
+
+func (d *document) repeat() page.Section {
+	if len(d.Command) == 0 {
+		return page.Section{}
+	}
+	words := make([]string, len(d.Command))
+	for i, word := range d.Command {
+		words[i] = shellQuote(word)
+	}
+	s := page.Section{Title: "To repeat the run", Code: strings.Join(words, " ")}
+	switch salt := shellQuote("--cache-salt=" + d.salt()); {
+	case d.salt() == "":
+	case slices.Contains(words, salt):
+		s.Text = []string{"Its --cache-salt sends the very same prompts, which the server may still have cached. Leave that flag out for new prompts of the same lengths."}
+	default:
+		s.Text = []string{"This sends new prompts of the same lengths, so that the server's cache cannot help. For the very same prompts, add " + salt + "."}
+	}
+	s.Text = append(s.Text, "Keys and header values are not stored: put back any that the run had.")
+	return s
+}
+
+// shellQuote returns one printable word that a shell reads back as s.
+func shellQuote(s string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%"
+	switch {
+	case s != "" && s[0] != '=' && strings.Trim(s, plain) == "":
+		return s
+	case Printable(s) == s:
+		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+	}
+	var b strings.Builder
+	for _, c := range []byte(s) {
+		if c < ' ' || c > '~' || c == '\'' || c == '\\' {
+			fmt.Fprintf(&b, `\%03o`, c)
+		} else {
+			b.WriteByte(c)
+		}
+	}
+	return "$'" + b.String() + "'"
+}

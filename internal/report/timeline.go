@@ -1,0 +1,75 @@
+package report
+
+import (
+	"slices"
+
+	"airgauge/internal/report/chart"
+	"airgauge/internal/report/page"
+	"airgauge/internal/result"
+)
+
+func (d *document) timeline(samples Samples) page.Section {
+	t := newTrack(d.Levels)
+	if len(t.steps) < 2 {
+		return page.Section{}
+	}
+	s := page.Section{Title: "Timeline"}
+	strip := func(title, unit string, scale chart.Scale, series ...chart.Series) {
+		s.Charts = append(s.Charts, chart.Chart{Title: title, Y: chart.Axis{Title: unit, Scale: scale}, Series: series})
+	}
+	strip("Requests in flight", "requests", chart.FromZero, t.line("", mean(result.Concurrency)))
+	work := result.Define(result.RequestThroughput)
+	if Throughput(d.points).Metric == result.TokenThroughput {
+		work = result.Define(result.TokenThroughput)
+	}
+	strip(work.Label, work.Unit, chart.FromZero, t.line("", mean(work.Key)))
+	if slices.ContainsFunc(d.Levels, func(l result.Level) bool { return l.Requests.Failed > 0 }) {
+		failures := t.line("", failureRate)
+		failures.Color = chart.Colors
+		strip("Failures", "requests/sec", chart.FromZero, failures)
+	}
+	for _, key := range []string{result.TimeToFirstToken, result.InterTokenLatency, result.RequestLatency} {
+		slowest := t.line("slowest", highest(key))
+		slowest.Dashed = true
+		strip(result.Define(key).Label, "ms", chart.Auto, t.line("mean", mean(key)), slowest)
+	}
+	s.Charts = slices.DeleteFunc(s.Charts, chart.Chart.Empty)
+	t.align(s.Charts)
+
+	s.Text = []string{"A latency is drawn at the time its request was sent. A gap in a line is a stretch with no reading."}
+	if len(t.bands) > 1 {
+		s.Text[0] = "The levels' measured spans lie end to end, each under its load, without their warm-ups. " + s.Text[0]
+	}
+	return s
+}
+
+// align puts charts, whose X is in seconds, on the track's axis.
+func (t *track) align(charts []chart.Chart) {
+	unit, title := 1.0, "Measured time (sec)"
+	switch {
+	case t.seconds > 10*3600:
+		unit, title = 3600, "Measured time (hours)"
+	case t.seconds > 600:
+		unit, title = 60, "Measured time (min)"
+	}
+	var labelled, plain []chart.Band
+	for _, b := range t.bands {
+		plain = append(plain, chart.Band{From: b.From / unit, To: b.To / unit})
+		labelled = append(labelled, chart.Band{From: b.From / unit, To: b.To / unit, Label: b.Label})
+	}
+	for i := range charts {
+		c := &charts[i]
+		c.Strip, c.X.Max, c.Bands = true, t.seconds/unit, plain
+		if i == 0 && len(labelled) > 1 {
+			c.Bands = labelled
+		}
+		if i == len(charts)-1 {
+			c.X.Title = title
+		}
+		for _, s := range c.Series {
+			for j := range s.Points {
+				s.Points[j].X /= unit
+			}
+		}
+	}
+}
