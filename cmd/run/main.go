@@ -15,6 +15,7 @@ import (
 
 func main() {
 	helper.Dispatch(os.Args, map[string]func() int{fence.HelperName: fence.HelperMain, gpu.HelperName: gpu.HelperMain})
+	dispatchStandIn(os.Args)
 	os.Exit(command.Execute(newRootCommand(), os.Args[1:]))
 }
 
@@ -38,5 +39,6 @@ Exit codes: 0 done, 1 other failure, 2 bad usage or input, 3 bundle refused,
 		newExtractCommand(),
 		command.Version(),
 	)
+	root.AddCommand(standInCommands()...)
 	return root
 }

@@ -1,0 +1,120 @@
+package perfanalyzer
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"strconv"
+	"strings"
+
+	"airgauge/internal/atomicfile"
+	"airgauge/internal/result"
+	"airgauge/internal/version"
+)
+
+// export writes the --profile-export-file a level at a time, so that it needs no
+// memory and the engine's records can go. Errors of the buffer show at its Flush.
+type export struct {
+	*Options
+	file   *atomicfile.File
+	out    *bufio.Writer
+	levels int
+}
+
+type exportedRequest struct {
+	Timestamp  int64                        `json:"timestamp"`
+	Sequence   uint64                       `json:"sequence_id,omitempty"`
+	Inputs     map[string]json.RawMessage   `json:"request_inputs"`
+	Timestamps []int64                      `json:"response_timestamps"`
+	Outputs    []map[string]json.RawMessage `json:"response_outputs"`
+}
+
+func (o *Options) startExport() (*export, error) {
+	file, err := atomicfile.Create(o.ExportFile, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	e := &export{Options: o, file: file, out: bufio.NewWriter(file)}
+	fmt.Fprint(e.out, `{"experiments":[`)
+	return e, nil
+}
+
+// add writes the requests that ended in any of a level's windows.
+func (e *export) add(folder result.Folder, log result.LevelLog, edges []int64) error {
+	mode, value := "concurrency", strconv.Itoa(log.Plan.Load.Slots())
+	if rate := log.Plan.Load.Rate; rate > 0 {
+		if mode, value = "request_rate", strconv.FormatFloat(rate, 'f', -1, 64); !strings.Contains(value, ".") {
+			value += ".0"
+		}
+	}
+	fmt.Fprintf(e.out, `%s{"experiment":{"mode":%q,"value":%s},"requests":[`, either(e.levels > 0, ",", ""), mode, value)
+	e.levels++
+
+	// Payloads come in nearly the order of their records, so few wait here.
+	nextPayload, stop := iter.Pull2(folder.Payloads())
+	defer stop()
+	waiting, separator := map[string]*result.Payload{}, ""
+	for r, err := range folder.Records(log) {
+		for more := true; err == nil && more && waiting[r.ID] == nil; {
+			var p *result.Payload
+			if p, err, more = nextPayload(); p != nil && p.Level == log.Index {
+				waiting[p.ID] = p
+			}
+		}
+		if err != nil {
+			return err
+		}
+		p := waiting[r.ID]
+		delete(waiting, r.ID)
+		if p != nil && r.Phase == result.Measure && r.Status == result.OK && len(r.Events) > 0 && r.T0+r.Last() <= edges[len(edges)-1] {
+			fmt.Fprintf(e.out, "%s%s", separator, encode(e.request(r, p)))
+			separator = ","
+		}
+	}
+	fmt.Fprintf(e.out, `],"window_boundaries":%s}`, encode(edges))
+	return e.out.Flush()
+}
+
+func (e *export) request(r *result.Record, p *result.Payload) exportedRequest {
+	out := exportedRequest{Timestamp: r.T0, Sequence: r.Sequence, Inputs: e.tensors("payload", p.Request)}
+	for i, offset := range r.Events {
+		outputs := map[string]json.RawMessage{}
+		if i < len(p.Responses) {
+			outputs = e.tensors("response", p.Responses[i])
+		}
+		out.Timestamps, out.Outputs = append(out.Timestamps, r.T0+offset), append(out.Outputs, outputs)
+	}
+	return out
+}
+
+// tensors returns Triton's tensors by name, a lone element without its list. Any
+// other text goes under the name given.
+func (e *export) tensors(name, text string) (byName map[string]json.RawMessage) {
+	if e.ServiceKind != Triton || json.Unmarshal([]byte(text), &byName) != nil || byName == nil {
+		return map[string]json.RawMessage{name: encode(text)}
+	}
+	for key, value := range byName {
+		var elements []json.RawMessage
+		if json.Unmarshal(value, &elements) == nil && len(elements) == 1 {
+			byName[key] = elements[0]
+		}
+	}
+	return byName
+}
+
+func (e *export) commit() error {
+	path, _, _ := strings.Cut(e.path, "?") // a query may hold a key
+	fmt.Fprintf(e.out, `],"version":%s,"service_kind":%q,"endpoint":%s}`+"\n", encode(version.String()), e.ServiceKind, encode(path))
+	if err := e.out.Flush(); err != nil {
+		return errors.Join(errors.New("the export file was not written"), err)
+	}
+	return e.file.CommitNew()
+}
+
+// encode takes only values that JSON can hold.
+func encode(value any) json.RawMessage {
+	data, _ := json.Marshal(value)
+	return data
+}

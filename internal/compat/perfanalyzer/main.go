@@ -1,0 +1,169 @@
+package perfanalyzer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"airgauge/internal/atomicfile"
+	"airgauge/internal/compat/ranks"
+	"airgauge/internal/exit"
+	"airgauge/internal/fence"
+	"airgauge/internal/launch"
+	"airgauge/internal/plan"
+	"airgauge/internal/result"
+	"airgauge/internal/version"
+)
+
+// Name is the real program's.
+const Name = "perf_analyzer"
+
+// Main is the program: it returns the exit code.
+func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	o, err := Parse(args)
+	switch {
+	case err != nil:
+		return report(stderr, exit.Hint(err, "see '%s --help'", Name))
+	case o.Given("help"):
+		o.printHelp(stdout)
+		return exit.OK
+	case o.Given("version"):
+		fmt.Fprintf(stderr, "Perf Analyzer Version %s (airgauge)\n", version.String())
+		return exit.OK
+	}
+	var group *ranks.Group
+	if o.Given("enable-mpi") {
+		if group, err = ranks.Join(os.Getenv); err != nil {
+			return report(stderr, fmt.Errorf("--enable-mpi: %w", err))
+		}
+	}
+	code := report(stderr, run(ctx, &Profiler{Options: o, Stdout: stdout, Stderr: stderr, group: group}))
+	group.Leave(ctx, code == exit.OK)
+	return code
+}
+
+// report prints any error, and returns its exit code.
+func report(stderr io.Writer, err error) int {
+	if err == nil {
+		return exit.OK
+	}
+	if v, ok := errors.AsType[verdict](err); ok {
+		fmt.Fprintln(stderr, v.words)
+		return v.code
+	}
+	var text strings.Builder
+	exit.Print(&text, "error", err)
+	// The engine's advice names its own flags.
+	fmt.Fprint(stderr, strings.NewReplacer("--model-version", "-x", "--model:", "-m:", "--model ", "-m ", "--url", "-u",
+		"--protocol", "-i", "--batch-size", "-b", "--header", "-H", "--artifact-dir", "$TMPDIR",
+		"--api-key-file", "-H 'Authorization: Bearer KEY'").Replace(text.String()))
+	if _, ok := errors.AsType[exit.Interrupt](err); ok {
+		return exit.Code(err)
+	}
+	return exitOther
+}
+
+func (o *Options) printHelp(w io.Writer) {
+	fmt.Fprintf(w, "Usage: %s -m MODEL [options]\n\nairgauge's stand-in for Triton's program of this name.\n\n", Name)
+	for _, f := range o.flags() {
+		fmt.Fprintf(w, "  %s\n        %s%s\n", f.synopsis(), either(f.set == nil, "refused: ", ""), f.about)
+	}
+}
+
+// plan returns the plan of the first load. Files that it needs go into scratch.
+func (o *Options) plan(scratch string) (p plan.Plan, err error) {
+	if o.Model == "" {
+		return p, exit.Hint(errors.New("no model is named"), "give -m MODEL")
+	}
+	if p = plan.DefaultKServe(o.Protocol); o.ServiceKind == OpenAI {
+		if p, err = o.openAIPlan(scratch); err != nil {
+			return p, err
+		}
+	}
+	p.Server.NoPreflight = true // the server's statistics count every request
+	if err := o.Apply(&p); err != nil {
+		return p, err
+	}
+	return p, p.Validate()
+}
+
+func run(ctx context.Context, p *Profiler) error {
+	o := p.Options
+	scratch, remove, err := Scratch()
+	if err != nil {
+		return err
+	}
+	defer remove()
+	first, err := o.plan(scratch)
+	if err != nil {
+		return err
+	}
+	if o.CSVFile != "" { // better to fail now than after the search
+		trial, err := atomicfile.Create(o.CSVFile, 0o666)
+		if err != nil {
+			return err
+		}
+		trial.Abort()
+	}
+	if len(first.Endpoint.Triton.DataFiles()) == 0 {
+		// A bundle that is set for genai-perf would be read in vain at each start.
+		_ = os.Unsetenv(launch.BundleVariable)
+	}
+	kept := os.Getenv(ArtifactVariable)
+	l, err := launch.Open(ctx, launch.Options{ArtifactDir: either(kept != "", kept, scratch)},
+		func(string, []byte) (plan.Plan, error) { return first, nil }, []string{Name}, either(o.Verbosity > 1, p.Stderr, io.Discard))
+	if err != nil {
+		return err
+	}
+	defer l.Close()
+	if level, reason := l.Fence.Level(); level != fence.Kernel && o.Verbosity <= 1 {
+		fmt.Fprintf(p.Stderr, "WARNING: the network fence is kept by this process, not by the kernel: %s\n", reason)
+	}
+	p.Session = l.Session
+	if err = p.runAndWrite(ctx, kept != ""); kept != "" {
+		summary, finishErr := l.Finish()
+		if err = errors.Join(err, finishErr); summary != nil {
+			fmt.Fprintf(p.Stderr, "results: %s\n", l.Folder())
+		}
+	}
+	return err
+}
+
+// runAndWrite writes the files unless the search fails. After an interrupt, they
+// hold the loads that were finished.
+func (p *Profiler) runAndWrite(ctx context.Context, keepRecords bool) (err error) {
+	var e *export
+	if p.Options.ExportFile != "" {
+		if e, err = p.Options.startExport(); err != nil {
+			return err
+		}
+		defer e.file.Abort()
+	}
+	p.measured = func(level *result.Level, edges []int64) error {
+		folder := p.Session.Folder()
+		logs, err := folder.Levels()
+		if err == nil && e != nil {
+			err = e.add(folder, logs[level.Index], edges)
+		}
+		if err == nil && !keepRecords {
+			err = dropRecords(folder, logs[level.Index].RecordsTo)
+		}
+		return err
+	}
+	if p.group != nil {
+		if err := p.group.Meet(ctx); err != nil {
+			return err
+		}
+	}
+	measurements, err := p.Run(ctx)
+	if err != nil && ctx.Err() == nil {
+		return err
+	}
+	if err = errors.Join(err, p.Options.WriteCSV(measurements)); e != nil && e.levels > 0 {
+		err = errors.Join(err, e.commit())
+	}
+	return err
+}

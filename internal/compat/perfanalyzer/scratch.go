@@ -1,0 +1,68 @@
+package perfanalyzer
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"airgauge/internal/exit"
+	"airgauge/internal/result"
+)
+
+// ArtifactVariable names a folder in which to keep the engine's own result.
+const ArtifactVariable = "AIRGAUGE_ARTIFACT_DIR"
+
+// Scratch makes a temporary folder, and returns it with the function that removes
+// it. Model Analyzer ends a slow child with SIGKILL, so this also removes the
+// folders that earlier runs of this user left behind.
+func Scratch() (folder string, remove func(), err error) {
+	prefix := fmt.Sprintf("airgauge-stand-in-%d-", os.Getuid())
+	entries, _ := os.ReadDir(os.TempDir())
+	for _, entry := range entries {
+		if entry.IsDir() && strings.HasPrefix(entry.Name(), prefix) {
+			removeIfAbandoned(filepath.Join(os.TempDir(), entry.Name()))
+		}
+	}
+	if folder, err = os.MkdirTemp("", prefix); err != nil {
+		return "", nil, exit.Hint(err, "set $TMPDIR to a writable folder")
+	}
+	lock, err := os.Open(folder)
+	if err != nil {
+		return "", nil, errors.Join(err, os.Remove(folder))
+	}
+	// Where there are no locks, nobody can take this one and call the folder abandoned.
+	_ = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX)
+	return folder, func() { _, _ = os.RemoveAll(folder), lock.Close() }, nil
+}
+
+func removeIfAbandoned(folder string) {
+	const unlockedFor = time.Minute // a new folder is not yet locked
+	lock, err := os.OpenFile(folder, os.O_RDONLY|syscall.O_DIRECTORY|syscall.O_NOFOLLOW, 0)
+	if err != nil {
+		return
+	}
+	defer lock.Close()
+	info, err := lock.Stat()
+	if err != nil || time.Since(info.ModTime()) < unlockedFor {
+		return
+	}
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok && int(stat.Uid) == os.Getuid() && syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil {
+		_ = os.RemoveAll(folder)
+	}
+}
+
+// dropRecords frees the disk space of the levels so far. The engine finds a
+// level's records by their offset, so their file keeps its length, as a hole.
+func dropRecords(folder result.Folder, length int64) error {
+	records := folder.Path(result.RecordsFile)
+	err := errors.Join(os.Truncate(records, 0), os.Truncate(records, length))
+	if payloads := os.Truncate(folder.Path(result.PayloadsFile), 0); !errors.Is(payloads, fs.ErrNotExist) {
+		err = errors.Join(err, payloads)
+	}
+	return err
+}
