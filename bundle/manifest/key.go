@@ -29,7 +29,7 @@ func GenerateKey() (SecretKey, error) {
 // ParseSecretKey reads a key in minisign's format. It calls password only if the
 // key is encrypted; decrypting takes 1 GiB of memory and a few seconds.
 func ParseSecretKey(text []byte, password func() (string, error)) (SecretKey, error) {
-	text = bytes.TrimSpace(text)
+	text = tidyKey(text)
 	var key minisign.PrivateKey
 	switch {
 	case minisign.IsEncrypted(text):
@@ -55,6 +55,11 @@ func ParseSecretKey(text []byte, password func() (string, error)) (SecretKey, er
 		return SecretKey{}, errors.New("the key is damaged: its signatures do not verify")
 	}
 	return k, nil
+}
+
+// tidyKey undoes what pasting from a page or a mail does to a key's spaces.
+func tidyKey(text []byte) []byte {
+	return bytes.TrimSpace(bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" ")))
 }
 
 // ID returns the key's ID as 16 hex digits.

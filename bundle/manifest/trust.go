@@ -87,7 +87,7 @@ func (t *Trust) addFile(path string) error {
 	if err != nil {
 		return err
 	}
-	text = bytes.TrimSpace(text)
+	text = tidyKey(text)
 	var key minisign.PublicKey
 	switch {
 	case minisign.IsEncrypted(text), new(minisign.PrivateKey).UnmarshalText(text) == nil:

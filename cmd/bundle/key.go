@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -40,11 +41,18 @@ func (k *keyFlags) load() (manifest.SecretKey, error) {
 	if err != nil {
 		return manifest.SecretKey{}, exit.Hint(exit.Usagef("reading the key: %w", err), hint)
 	}
-	key, err := manifest.ParseSecretKey(text, func() (string, error) { return k.password.read("Password for " + k.path) })
-	if err != nil {
-		return manifest.SecretKey{}, exit.Usagef("key %s: %w", k.path, err)
+	var password string
+	key, err := manifest.ParseSecretKey(text, func() (_ string, err error) {
+		password, err = k.password.read("Password for " + k.path)
+		return password, err
+	})
+	if err == nil {
+		return key, nil
 	}
-	return key, nil
+	if password != strings.TrimSpace(password) { // as Windows' echo leaves it
+		err = exit.Hint(err, "the password as given starts or ends with a space, which counts as part of it")
+	}
+	return manifest.SecretKey{}, exit.Usagef("key %s: %w", k.path, err)
 }
 
 // passwordFlags find a key's password: in a file, the environment or a prompt.

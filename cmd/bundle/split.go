@@ -1,13 +1,12 @@
 package main
 
 import (
-	"os"
-
 	"github.com/spf13/cobra"
 
 	"airgauge/bundle"
 	"airgauge/internal/exit"
 	"airgauge/internal/parts"
+	"airgauge/internal/stage"
 )
 
 func newSplitCommand() *cobra.Command {
@@ -29,7 +28,7 @@ FILE.parts. FILE itself stays. Every command reads the parts directly, and
 			}
 			return o.write(cmd, func(w *parts.Writer, opts bundle.Options) (*bundle.Bundle, error) {
 				// Another whole file of the output's name would be read in place of the parts.
-				w.KeepWhole, opts.Copy = sameFile(args[0], o.output), w
+				w.KeepWhole, opts.Copy = stage.SameFile(args[0], o.output), w
 				return bundle.Open(cmd.Context(), args[0], opts)
 			})
 		},
@@ -38,10 +37,4 @@ FILE.parts. FILE itself stays. Every command reads the parts directly, and
 	cmd.Flags().StringVarP(&o.output, "output", "o", "", "name the parts after this `FILE`")
 	cmd.Flags().Var(&o.size, "split", splitUsage)
 	return cmd
-}
-
-func sameFile(a, b string) bool {
-	first, _ := os.Stat(a)
-	second, _ := os.Stat(b)
-	return os.SameFile(first, second)
 }

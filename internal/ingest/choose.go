@@ -15,35 +15,38 @@ import (
 
 	"airgauge/internal/dataset"
 	"airgauge/internal/exit"
+	"airgauge/internal/scratch"
 )
 
 // choose applies the length filter and then the subset. The turns of a
 // conversation may lie far apart, so rows wait in a scratch file, each under its
 // conversation's lot. The subset is the conversations with the lowest lots.
 func (j *job) choose(ctx context.Context, read func(each func(dataset.Row) error) error) error {
-	temp, err := newScratch(j.TempDir)
+	file, err := scratch.New(j.TempDir)
 	if err != nil {
 		return err
 	}
-	j.add(temp.Close)
-	w, broken, number := bufio.NewWriterSize(temp, 256<<10), map[uint64]bool{}, 0
-	err = read(func(row dataset.Row) error {
-		number++
-		lot := j.lot(row, number)
-		reason, err := j.unfit(row)
-		if reason != "" {
-			j.report.LeftOut[reason]++
-			if row.SessionID != "" {
-				broken[lot] = true
+	j.add(file.Close)
+	broken, number := map[uint64]bool{}, 0
+	temp, err := file.Add(func(w io.Writer) error {
+		return read(func(row dataset.Row) error {
+			number++
+			lot := j.lot(row, number)
+			reason, err := j.unfit(row)
+			if reason != "" {
+				j.report.LeftOut[reason]++
+				if row.SessionID != "" {
+					broken[lot] = true
+				}
 			}
-		}
-		if reason != "" || err != nil {
-			return err
-		}
-		_, err = w.Write(binary.BigEndian.AppendUint64(nil, lot))
-		return cmp.Or(err, dataset.Write(w, row))
+			if reason != "" || err != nil {
+				return err
+			}
+			_, err = w.Write(binary.BigEndian.AppendUint64(nil, lot))
+			return cmp.Or(err, dataset.Write(w, row))
+		})
 	})
-	if err := cmp.Or(err, w.Flush()); err != nil {
+	if err != nil {
 		return err
 	}
 	highest, err := j.highestLot(ctx, temp, broken)
@@ -102,7 +105,7 @@ func texts(row dataset.Row) []string {
 }
 
 // highestLot returns the last lot in the subset, holding at most twice as many.
-func (j *job) highestLot(ctx context.Context, temp *scratch, broken map[uint64]bool) (uint64, error) {
+func (j *job) highestLot(ctx context.Context, temp *io.SectionReader, broken map[uint64]bool) (uint64, error) {
 	if j.Subset == 0 {
 		return math.MaxUint64, nil
 	}
@@ -129,8 +132,8 @@ func (j *job) highestLot(ctx context.Context, temp *scratch, broken map[uint64]b
 	return lots[len(lots)-1], err
 }
 
-func replay(ctx context.Context, temp *scratch, each func(lot uint64, line []byte) error) error {
-	r := bufio.NewReaderSize(io.NewSectionReader(temp, 0, math.MaxInt64), 256<<10)
+func replay(ctx context.Context, temp *io.SectionReader, each func(lot uint64, line []byte) error) error {
+	r := bufio.NewReaderSize(io.NewSectionReader(temp.Outer()), 256<<10)
 	for ctx.Err() == nil {
 		var lot [8]byte
 		if _, err := io.ReadFull(r, lot[:]); errors.Is(err, io.EOF) {

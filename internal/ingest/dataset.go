@@ -15,6 +15,7 @@ import (
 
 	"airgauge/internal/dataset"
 	"airgauge/internal/exit"
+	"airgauge/internal/scratch"
 )
 
 // job is one call of Dataset.
@@ -26,7 +27,7 @@ type job struct {
 	report Report
 	// media holds files until a row that points to them is known to stay.
 	media     map[string]*io.SectionReader
-	mediaFile *scratch
+	mediaFile *scratch.File
 }
 
 // Dataset reads sources as one dataset and writes its rows in stored form.
@@ -114,7 +115,13 @@ func (j *job) list(ctx context.Context, source Source) ([]dataset.File, error) {
 			Media: j.localMedia(source.Path, filepath.Join(source.Path, path.Dir(name))),
 		}
 		if _, packed := dir.(*tree); packed {
-			files[i].Media = func(ref string) (fs.File, error) { return dir.Open(path.Join(path.Dir(name), ref)) }
+			files[i].Media = func(ref string) (fs.File, error) {
+				f, err := dir.Open(path.Join(path.Dir(name), ref))
+				if errors.Is(err, fs.ErrNotExist) && j.MediaRoot != "" {
+					return j.localMedia(j.MediaRoot, j.MediaRoot)(ref)
+				}
+				return f, err
+			}
 		}
 	}
 	return files, err
@@ -157,12 +164,12 @@ func within(root, name string) bool {
 
 func (j *job) holdMedia(name string, data []byte) (err error) {
 	if j.mediaFile == nil {
-		if j.mediaFile, err = newScratch(j.TempDir); err != nil {
+		if j.mediaFile, err = scratch.New(j.TempDir); err != nil {
 			return err
 		}
 		j.add(j.mediaFile.Close)
 	}
-	j.media[name], err = j.mediaFile.add(bytes.NewReader(data))
+	j.media[name], err = j.mediaFile.Copy(bytes.NewReader(data))
 	return err
 }
 

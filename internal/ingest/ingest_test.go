@@ -176,6 +176,37 @@ func TestBombIsStopped(t *testing.T) {
 	}
 }
 
+func TestParquetBombIsStopped(t *testing.T) {
+	type packed struct {
+		Text string `parquet:"text,plain,zstd"`
+	}
+	type repeated struct {
+		Text string `parquet:"text,dict,zstd"`
+	}
+	var many bytes.Buffer
+	must(0, parquet.Write(&many, slices.Repeat([]repeated{{strings.Repeat("a", 64<<10)}}, 200)))
+	for name, bomb := range map[string]string{"one page": parquetOf(packed{strings.Repeat("a", 2<<20)}), "a dictionary": many.String()} {
+		s, n := must(openStream(t.Context(), must(os.Open(save(t, t.TempDir(), "bomb", bomb))), 0)), 0
+		s.budget = 1 << 20 // the writer's statistics repeat the values, so the file's size would allow them
+		err := table{stream: s}.Objects(func(object []byte) error { n += len(object); return nil })
+		if s.Close(); err == nil || !strings.Contains(err.Error(), "unpacks to more") || n > 1<<20 {
+			t.Errorf("%s: %d bytes unpacked to %d: %v", name, len(bomb), n, err)
+		}
+	}
+}
+
+func TestArchiveTakesMediaRoot(t *testing.T) {
+	root := t.TempDir()
+	save(t, root, "a.png", png)
+	if got := read(t, "in.zip", zipOf("p.jsonl", `{"image":"a.png"}`), Options{MediaRoot: root}); got.err != nil || !slices.Equal(got.media, []string{png}) {
+		t.Errorf("got %q, %v", got.media, got.err)
+	}
+	outside := fmt.Sprintf(`{"image":%q}`, save(t, t.TempDir(), "b.png", png))
+	if got := read(t, "in.zip", zipOf("p.jsonl", outside), Options{MediaRoot: root}); got.err == nil || !strings.Contains(got.err.Error(), "outside") {
+		t.Errorf("a file outside the root gave %v", got.err)
+	}
+}
+
 func TestOpenFS(t *testing.T) {
 	dir, closer, err := OpenFS(t.Context(), Source{Path: save(t, t.TempDir(), "x.zip", zipOf("top/b", "1", "top/a/c", "22"))})
 	must(0, err)

@@ -37,18 +37,43 @@ func (t table) Objects(each func(object []byte) error) error {
 		return err
 	}
 	defer reader.Close()
+	if err := t.checkFooter(file); err != nil {
+		return err
+	}
+	left := t.budget
 	for range file.NumRows() {
 		row := map[string]any{}
 		if err := guard(func() error { return reader.Read(&row) }); err != nil {
 			return err
 		}
 		object, err := json.Marshal(plain(row))
+		// A dictionary lets a few bytes stand for a long value in every row.
+		if left -= int64(len(object)); left < 0 {
+			return unpacksTooFar()
+		}
 		if err == nil {
 			err = each(object)
 		}
 		if err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// checkFooter goes by the sizes that the file states, before any page is unpacked.
+func (t table) checkFooter(file *parquet.File) error {
+	left, rows := t.budget, int64(0)
+	for _, group := range file.Metadata().RowGroups {
+		rows += group.NumRows
+		for _, column := range group.Columns {
+			if left -= max(column.MetaData.TotalUncompressedSize, 0); left < 0 {
+				return unpacksTooFar()
+			}
+		}
+	}
+	if rows != file.NumRows() {
+		return fmt.Errorf("the Parquet file is damaged: it states %d rows, and its groups hold %d", file.NumRows(), rows)
 	}
 	return nil
 }

@@ -24,6 +24,9 @@ type Report struct {
 	// Rows and Media count the rows and the media files stored.
 	Rows, Media int
 	LeftOut     dataset.Tally
+	// Timed counts the rows with a timestamp, Untimed those with neither one nor a
+	// conversation to follow, and Textless those that give a length in place of text.
+	Timed, Untimed, Textless int
 
 	files   string // set where the user did not name the one file
 	random  *rand.Rand
@@ -46,6 +49,14 @@ func newReport(seed uint64) Report {
 // add counts a row and offers it to a reservoir sample.
 func (r *Report) add(row dataset.Row) {
 	r.Rows++
+	if row.Timestamp != nil {
+		r.Timed++
+	} else if row.SessionID == "" {
+		r.Untimed++
+	}
+	if row.InputLength > 0 && row.Text == "" && len(row.Texts) == 0 {
+		r.Textless++
+	}
 	slot := len(r.sample)
 	if slot < sampleRows {
 		r.sample = append(r.sample, excerpt{})

@@ -19,6 +19,7 @@ import (
 
 	"airgauge/internal/dataset"
 	"airgauge/internal/exit"
+	"airgauge/internal/scratch"
 	"airgauge/internal/textfile"
 )
 
@@ -75,12 +76,12 @@ func (s *stream) seekable(tempDir string) (*io.SectionReader, error) {
 	if s.whole != nil {
 		return s.whole, nil
 	}
-	temp, err := newScratch(tempDir)
+	temp, err := scratch.New(tempDir)
 	if err != nil {
 		return nil, err
 	}
 	s.add(temp.Close)
-	return temp.add(s.Reader)
+	return temp.Copy(s.Reader)
 }
 
 // capped stops a compression bomb.
@@ -92,10 +93,14 @@ type capped struct {
 func (c *capped) Read(p []byte) (int, error) {
 	n, err := c.r.Read(p)
 	if *c.left -= int64(n); *c.left < 0 {
-		return 0, exit.Hint(fmt.Errorf("it unpacks to more than %d GiB plus %d times its size", freeBytes>>30, maxRatio),
-			"if you trust it, unpack it yourself and name the result")
+		return 0, unpacksTooFar()
 	}
 	return n, err
+}
+
+func unpacksTooFar() error {
+	return exit.Hint(fmt.Errorf("it unpacks to more than %d GiB plus %d times its size", freeBytes>>30, maxRatio),
+		"if you trust it, unpack it yourself, or convert Parquet to JSONL, and name the result")
 }
 
 // extract copies an archive's files into one scratch file. No name in the
@@ -110,7 +115,7 @@ func (s *stream) extract(ctx context.Context, tempDir string) (*tree, error) {
 		}
 		format, from = archives.Zip{}, whole
 	}
-	temp, err := newScratch(tempDir)
+	temp, err := scratch.New(tempDir)
 	if err != nil {
 		return nil, err
 	}
@@ -133,8 +138,11 @@ func (s *stream) extract(ctx context.Context, tempDir string) (*tree, error) {
 			return err
 		}
 		defer r.Close()
-		data, err := temp.add(&capped{r, &s.budget})
-		return cmp.Or(err, t.put(name, data))
+		data, err := temp.Copy(&capped{r, &s.budget})
+		if err != nil {
+			return err
+		}
+		return t.put(name, data)
 	})
 	if err == nil && s.kind == "tar" {
 		_, err = io.Copy(io.Discard, s.Reader) // a compressor's checksum comes last

@@ -7,9 +7,12 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"airgauge/bundle"
 	"airgauge/bundle/manifest"
+	"airgauge/internal/ingest"
+	"airgauge/internal/scratch"
 )
 
 // asset is a source on its way into the bundle.
@@ -18,12 +21,14 @@ type asset struct {
 	pin    pin
 	// local gives the place on disk of each of pin.Files.
 	local []string
-	files []manifest.AssetFile
-	rows  int
+	// stamps gives the time of each local source file before it was hashed.
+	stamps map[string]time.Time
+	files  []manifest.AssetFile
+	report ingest.Report
 }
 
 func (s *stager) newAsset(source Source) *asset {
-	a := &asset{source: source, pin: pin{
+	a := &asset{source: source, stamps: map[string]time.Time{}, pin: pin{
 		Kind: source.Kind, Name: source.Name, Source: source.origin(), Revision: source.Revision,
 		Config: source.Config, Split: source.Split, Patterns: source.Files, SHA256: strings.ToLower(source.SHA256),
 	}}
@@ -36,15 +41,15 @@ func (a *asset) took(file pinnedFile, local string) {
 }
 
 // store stages what fill writes as a file of a. Assets may share a file.
-func (s *stager) store(to *spool, a *asset, file manifest.AssetFile, fill func(io.Writer) error) error {
+func (s *stager) store(to *scratch.File, a *asset, file manifest.AssetFile, fill func(io.Writer) error) error {
 	sum := sha256.New()
-	var b blob
+	var piece *io.SectionReader
 	var err error
 	earlier, shared := s.sums[file.Path]
 	if shared {
 		err = fill(sum)
 	} else {
-		b, err = to.add(func(w io.Writer) error { return fill(io.MultiWriter(w, sum)) })
+		piece, err = to.Add(func(w io.Writer) error { return fill(io.MultiWriter(w, sum)) })
 	}
 	if err != nil {
 		return err
@@ -54,7 +59,8 @@ func (s *stager) store(to *spool, a *asset, file manifest.AssetFile, fill func(i
 		return fmt.Errorf("two different files would both be stored as %q", file.Path)
 	}
 	if !shared {
-		s.sums[file.Path], s.entries = digest, append(s.entries, bundle.Entry{Path: file.Path, Open: b.open})
+		open := func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(piece.Outer())), nil }
+		s.sums[file.Path], s.entries = digest, append(s.entries, bundle.Entry{Path: file.Path, Open: open})
 	}
 	if !shared || !slices.Contains(a.files, file) {
 		a.files = append(a.files, file)
@@ -84,7 +90,7 @@ func (s *stager) describe(spec Spec) (manifest.Manifest, *lock) {
 		a.pin.Content = fmt.Sprintf("sha256:%x", content.Sum(nil))
 		l.Assets = append(l.Assets, a.pin)
 		m.Assets = append(m.Assets, manifest.Asset{
-			Kind: a.pin.Kind, Name: a.pin.Name, Origin: a.pin.Source, Revision: a.pin.Commit, License: license, Files: a.files, Rows: a.rows,
+			Kind: a.pin.Kind, Name: a.pin.Name, Origin: a.pin.Source, Revision: a.pin.Commit, License: license, Files: a.files, Rows: a.report.Rows,
 		})
 	}
 	return m, l

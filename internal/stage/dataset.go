@@ -19,7 +19,6 @@ import (
 // addDataset stages a dataset's rows in their normal form. Those bytes differ
 // from the source's, so the manifest also gets the digest of that.
 func (s *stager) addDataset(ctx context.Context, a *asset) error {
-	began := modified(a.source.Path)
 	sources, rows, err := s.openDataset(ctx, a)
 	if err != nil {
 		return err
@@ -40,19 +39,20 @@ func (s *stager) addDataset(ctx context.Context, a *asset) error {
 	if env.Tokenizer != nil {
 		defer env.Tokenizer.Close()
 	}
-	var report ingest.Report
 	err = s.store(s.spool, a, rows, func(w io.Writer) (err error) {
-		report, err = ingest.Dataset(ctx, sources, a.source.Rows, env, w)
+		a.report, err = ingest.Dataset(ctx, sources, a.source.Rows, env, w)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if !modified(a.source.Path).Equal(began) {
-		return changedMeanwhile(a.source.Path)
+	for path, began := range a.stamps {
+		if !modified(path).Equal(began) {
+			return changedMeanwhile(path)
+		}
 	}
 	// The rows ended after their media, but the format lists them first.
-	a.files, a.rows = slices.Insert(a.files[:len(a.files)-1], 0, rows), report.Rows
+	a.files = slices.Insert(a.files[:len(a.files)-1], 0, rows)
 	for i, file := range a.pin.Files {
 		if slices.Contains(licenses(), file.Path) {
 			if err := s.addLicense(a, os.DirFS(filepath.Dir(a.local[i])), filepath.Base(a.local[i]), file.Path); err != nil {
@@ -60,7 +60,7 @@ func (s *stager) addDataset(ctx context.Context, a *asset) error {
 			}
 		}
 	}
-	s.Display.Note("%s: %s", a.pin.label(), report)
+	s.Display.Note("%s: %s", a.pin.label(), a.report)
 	return nil
 }
 

@@ -28,11 +28,6 @@ func (s *stager) addInput(ctx context.Context, a *asset) (err error) {
 		if err := manifest.ValidPath(file.Path); err != nil {
 			return exit.Hint(exit.With(exit.Usage, err), "rename the file")
 		}
-		for _, secret := range s.Secrets {
-			if sameFile(secret, a.local[i]) {
-				return exit.Hint(exit.Usagef("%s is the signing key or its password", a.local[i]), "keep it apart from what is bundled")
-			}
-		}
 		if err := s.store(s.spool, a, file, func(w io.Writer) error { return a.copyPinned(ctx, w, i) }); err != nil {
 			return err
 		}

@@ -30,6 +30,15 @@ func copyFile(ctx context.Context, w io.Writer, path string) (pinnedFile, error)
 	return pinnedFile{Path: filepath.Base(path), Size: size, SHA256: fmt.Sprintf("%x", sum.Sum(nil))}, err
 }
 
+// pinFile is copyFile for a file that the user named as a source of a.
+func (s *stager) pinFile(ctx context.Context, a *asset, w io.Writer, path string) (pinnedFile, error) {
+	if err := s.refuseSecret(path); err != nil {
+		return pinnedFile{}, err
+	}
+	a.stamps[path] = modified(path)
+	return copyFile(ctx, w, path)
+}
+
 // copyPinned copies the i'th of a's files, and checks that it is still what was pinned.
 func (a *asset) copyPinned(ctx context.Context, w io.Writer, i int) error {
 	file, err := copyFile(ctx, w, a.local[i])
@@ -65,7 +74,7 @@ func (s *stager) takeLocal(ctx context.Context, a *asset) (isFolder bool, err er
 		defer temp.Close()
 		copied, root, s.temporary = temp, temp.Name(), append(s.temporary, temp.Name())
 	}
-	file, err := copyFile(ctx, copied, a.source.Path)
+	file, err := s.pinFile(ctx, a, copied, a.source.Path)
 	if err == nil && a.pin.SHA256 != "" && file.SHA256 != a.pin.SHA256 {
 		err = exit.Hint(fmt.Errorf("its SHA-256 is %s, not %s", file.SHA256, a.pin.SHA256), "restore the file, or correct its sha256")
 	}
@@ -90,7 +99,7 @@ func (s *stager) takeFolder(ctx context.Context, a *asset) error {
 		if info, err := os.Stat(local); err != nil || !info.Mode().IsRegular() {
 			return exit.Hint(exit.Usagef("%q is neither a file nor a link to one", local), "move it out of the folder")
 		}
-		file, err := copyFile(ctx, io.Discard, local)
+		file, err := s.pinFile(ctx, a, io.Discard, local)
 		file.Path = name
 		a.took(file, local)
 		return err

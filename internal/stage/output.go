@@ -82,7 +82,7 @@ func (o Options) Check(spec Spec) error {
 	if old, err := os.Stat(o.Output); err == nil && !old.Mode().IsRegular() {
 		return exit.Hint(exit.Usagef("the output %s is not a regular file", o.Output), "give a file's name, such as llama.tar.zst")
 	}
-	if o.Lock != "" && (sameFile(o.Lock, o.Output) || filepath.Clean(o.Lock) == filepath.Clean(o.Output)) {
+	if o.Lock != "" && (SameFile(o.Lock, o.Output) || filepath.Clean(o.Lock) == filepath.Clean(o.Output)) {
 		return exit.Hint(exit.Usagef("the output would replace the lock %s", o.Lock), "choose another name after -o")
 	}
 	inputs := append(slices.Clone(o.Secrets), spec.File)
@@ -105,14 +105,15 @@ func (o Options) Check(spec Spec) error {
 // Protect refuses an output that would replace one of the inputs.
 func Protect(output string, inputs ...string) error {
 	for _, input := range inputs {
-		if sameFile(output, input) {
+		if SameFile(output, input) {
 			return exit.Hint(exit.Usagef("the output would replace the input %s", input), "choose another name after -o")
 		}
 	}
 	return nil
 }
 
-func sameFile(a, b string) bool {
+// SameFile reports whether both paths exist and lead to one file.
+func SameFile(a, b string) bool {
 	first, _ := os.Stat(a)
 	second, err := os.Stat(b)
 	return err == nil && os.SameFile(first, second)
@@ -122,7 +123,7 @@ func sameFile(a, b string) bool {
 func inside(folder, file string) bool {
 	dir, err := filepath.Abs(file)
 	for err == nil && dir != filepath.Dir(dir) && !strings.HasPrefix(filepath.Base(dir), ".") {
-		if dir = filepath.Dir(dir); sameFile(dir, folder) {
+		if dir = filepath.Dir(dir); SameFile(dir, folder) {
 			return true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"airgauge/bundle/manifest"
 	"airgauge/internal/exit"
+	"airgauge/internal/ingest"
 	"airgauge/internal/plan"
 	"airgauge/internal/textfile"
 )
@@ -66,4 +67,36 @@ func (s *stager) addProfile(profile Profile) error {
 		a.pin.Source = baseName(profile.Path)
 	}
 	return s.addBytes(a, manifest.AssetFile{Path: "profiles/" + profile.Name + ".yaml"}, profile.Text)
+}
+
+// warnOfNeeds says what a run will ask for after the transfer. None of it is an
+// error, since a flag of run can still get round it.
+func (s *stager) warnOfNeeds(spec Spec) {
+	warn := func(label, need string) { s.Display.Note("warning: %s: %s", label, need) }
+	const addTokenizer = "and the bundle has no tokenizer: add the model's, or run will need a local one"
+	datasets := map[string]ingest.Report{}
+	for _, a := range s.assets {
+		if a.pin.Kind != manifest.KindDataset {
+			continue
+		}
+		if datasets[a.pin.Name] = a.report; a.report.Textless > 0 && len(s.tokenizers) == 0 {
+			warn(a.pin.label(), "it has rows with a length and no text, "+addTokenizer)
+		}
+	}
+	for _, profile := range spec.Profiles {
+		p, err := plan.CheckProfile(profile.Name, profile.Text)
+		if err != nil || p.Endpoint.Tensors() {
+			continue
+		}
+		label := "profile " + profile.Name
+		switch {
+		case len(s.tokenizers) == 0 && p.Workload.Synthetic() && p.Endpoint.TakesText():
+			warn(label, "it names no dataset, so its prompts are synthetic, "+addTokenizer)
+		case len(s.tokenizers) > 1 && p.Workload.Tokenizer == "":
+			warn(label, "it names none of the bundle's tokenizers: give it tokenizer:, or run will need --tokenizer")
+		}
+		if rows, ok := datasets[p.Workload.Dataset]; ok && p.Load.FixedSchedule && (rows.Timed == 0 || rows.Untimed > 0) {
+			warn(label, "run will refuse its fixed-schedule, because dataset "+p.Workload.Dataset+" has rows with no timestamp")
+		}
+	}
 }

@@ -18,6 +18,7 @@ import (
 	"airgauge/bundle/fetch"
 	"airgauge/bundle/manifest"
 	"airgauge/internal/exit"
+	"airgauge/internal/scratch"
 )
 
 // Options hold what a build needs besides its Spec.
@@ -45,8 +46,9 @@ type stager struct {
 	places  *semaphore.Weighted
 	old     *lock
 
-	// media has a spool of its own, since it arrives while rows are being written.
-	spool, media *spool
+	// Checks read the spool, not the source, so what was checked is what gets signed.
+	// media has one of its own, since it arrives while rows are being written.
+	spool, media *scratch.File
 	temporary    []string
 
 	assets  []*asset
@@ -70,17 +72,19 @@ func Create(ctx context.Context, spec Spec, opts Options) (digest string, err er
 	if s.old, err = readLock(opts.Lock, opts.Mode); err != nil {
 		return "", err
 	}
-	for _, field := range []**spool{&s.spool, &s.media} {
-		if *field, err = newSpool(filepath.Dir(opts.Output)); err != nil {
+	// The output's folder must have room for data of this size anyway.
+	for _, field := range []**scratch.File{&s.spool, &s.media} {
+		if *field, err = scratch.New(filepath.Dir(opts.Output)); err != nil {
 			return "", exit.Hint(exit.Usagef("cannot write %s: %w", opts.Output, errors.Unwrap(err)),
 				"choose a folder that exists and that you may write to")
 		}
-		defer (*field).close()
+		defer (*field).Close()
 	}
 	// An interrupt surfaces as whatever it happened to break.
 	if err := s.gather(ctx, spec); err != nil || ctx.Err() != nil {
 		return "", cmp.Or(ctx.Err(), err)
 	}
+	s.warnOfNeeds(spec)
 	m, now := s.describe(spec)
 	return s.write(ctx, m, now)
 }

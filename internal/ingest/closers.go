@@ -1,0 +1,26 @@
+package ingest
+
+import (
+	"context"
+	"io/fs"
+	"slices"
+)
+
+// closers closes its members, the last first.
+type closers []func() error
+
+func (c *closers) add(release func() error) { *c = append(*c, release) }
+
+func (c *closers) Close() error {
+	for _, release := range slices.Backward(*c) {
+		_ = release() // all were only read
+	}
+	*c = nil
+	return nil
+}
+
+// closeWith ties f to c and to ctx: closing ends a read at once, even on a pipe.
+func (c *closers) closeWith(ctx context.Context, f fs.File) {
+	stop := context.AfterFunc(ctx, func() { _ = f.Close() })
+	c.add(func() error { stop(); return f.Close() })
+}
