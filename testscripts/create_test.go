@@ -1,7 +1,11 @@
 package testscripts
 
 import (
+	"bytes"
+	"context"
+	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -13,6 +17,8 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"airgauge/bundle"
+	"airgauge/bundle/manifest"
 	"airgauge/internal/hubtest"
 	"airgauge/internal/tokenizer/tokenizertest"
 )
@@ -29,6 +35,22 @@ func table(t *testing.T, text string) string {
 		t.Fatal(err)
 	}
 	return file.String()
+}
+
+// repack DIR KEY FILE signs an extracted bundle again, as its files are now.
+func repack(ts *testscript.TestScript, _ bool, args []string) {
+	var m manifest.Manifest
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[0]+"/manifest.json")), &m))
+	key, err := manifest.ParseSecretKey([]byte(ts.ReadFile(args[1])), nil)
+	ts.Check(err)
+	var entries []bundle.Entry
+	for _, f := range m.Files {
+		entries = append(entries, bundle.Entry{Path: f.Path, Open: func() (io.ReadCloser, error) { return os.Open(ts.MkAbs(args[0] + "/" + f.Path)) }})
+	}
+	var out bytes.Buffer
+	_, err = bundle.Write(context.Background(), &out, m, entries, key)
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs(args[2]), out.Bytes(), 0o600))
 }
 
 // TestHubScripts runs the scripts in hub/, each against a Hub of its own.
@@ -52,6 +74,19 @@ func TestHubScripts(t *testing.T) {
 		"org/broken":  {Files: map[string]string{"tokenizer.json": "{}"}},
 		"org/old":     {Files: map[string]string{"tokenizer.model": "pieces"}},
 	}
+	type picture struct {
+		Bytes []byte `parquet:"bytes"`
+		Path  string `parquet:"path"`
+	}
+	type captioned struct {
+		Text  string  `parquet:"text,snappy"`
+		Image picture `parquet:"image"`
+	}
+	var pictures strings.Builder
+	if err := parquet.Write(&pictures, []captioned{{"What is this?", picture{[]byte("\x89PNG\r\n\x1a\npicture"), "a.png"}}}); err != nil {
+		t.Fatal(err)
+	}
+	repos["datasets/org/pictures"] = hubtest.Repo{Files: map[string]string{"data/train.parquet": pictures.String()}}
 	rows := func(key, text string) string { return fmt.Sprintf("{%q: %q}\n", key, text) }
 	many := strings.Repeat(rows("text", "one of many rows"), 5000)
 	maps.Copy(repos, map[string]hubtest.Repo{
@@ -103,6 +138,7 @@ func TestHubScripts(t *testing.T) {
 		repo.Files["chat_template.jinja"] = "changed"
 		ts.Value("hub").(*hubtest.Hub).Push("org/open", repo)
 	}
+	cmds["repack"] = repack
 	// requests prints the path and range of each request so far.
 	cmds["requests"] = func(ts *testscript.TestScript, _ bool, _ []string) {
 		for _, r := range ts.Value("hub").(*hubtest.Hub).Requests() {

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"net/url"
 	"path"
 	"regexp"
 	"strings"
@@ -49,14 +48,12 @@ func (s store) addHubCache(b *bundle.Bundle) error {
 	return nil
 }
 
-// hubName returns the ORG/REPO that ends the origin of an asset from a Hub.
+// hubName returns the repository that a tokenizer came from, or "".
 func hubName(a manifest.Asset) string {
-	origin, err := url.Parse(a.Origin)
-	if err != nil || origin.Host == "" || a.Revision == "" {
-		return ""
+	if name, ok := strings.CutPrefix(a.Origin, "hf://models/"); ok {
+		return name
 	}
-	words := strings.Split(strings.Trim(origin.Path, "/"), "/")
-	return strings.Join(words[max(0, len(words)-2):], "/")
+	return ""
 }
 
 // optionalFiles are those that transformers asks for beside a tokenizer. Offline,

@@ -5,6 +5,7 @@ package inventory
 
 import (
 	"cmp"
+	"strings"
 
 	"airgauge/bundle"
 	"airgauge/bundle/manifest"
@@ -63,7 +64,7 @@ func describe(m *manifest.Manifest, digest string, unknown []string) Inventory {
 	for _, a := range m.Assets {
 		for _, f := range a.Files {
 			if _, seen := sources[f.Path]; !seen {
-				sources[f.Path] = File{Origin: cmp.Or(f.Origin, a.Origin), Revision: a.Revision, License: a.License, UpstreamDigest: f.UpstreamDigest}
+				sources[f.Path] = File{Origin: originOf(a, f), Revision: a.Revision, License: a.License, UpstreamDigest: f.UpstreamDigest}
 			}
 		}
 	}
@@ -73,4 +74,16 @@ func describe(m *manifest.Manifest, digest string, unknown []string) Inventory {
 		in.Files, in.Size = append(in.Files, file), in.Size+f.Size
 	}
 	return in
+}
+
+// originOf makes a file's origin stand alone. In the manifest, that of a Hub
+// dataset's rows is a list of paths within the asset's repository.
+func originOf(a manifest.Asset, f manifest.AssetFile) string {
+	switch {
+	case f.Origin == "" || !strings.HasPrefix(a.Origin, "hf://") || strings.Contains(f.Origin, "://"):
+		return cmp.Or(f.Origin, a.Origin)
+	case strings.Contains(f.Origin, ", "):
+		return a.Origin
+	}
+	return a.Origin + "/" + f.Origin
 }

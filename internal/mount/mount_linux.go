@@ -77,17 +77,6 @@ func forbidden(err error) error {
 	return exit.Hint(fmt.Errorf("this host does not allow a private mount: %w", err), extractHint)
 }
 
-func checkRoom(at string, total int64) error {
-	var stat unix.Statfs_t
-	if err := unix.Statfs(at, &stat); err != nil {
-		return os.NewSyscallError("statfs", err)
-	}
-	if room := int64(stat.Bavail) * stat.Bsize; total > room {
-		return exit.Hint(fmt.Errorf("its files take %d MiB, and a mount in memory holds %d MiB", total>>20, room>>20), extractHint)
-	}
-	return nil
-}
-
 // mountPoint checks the user's folder, or finds one. No process stays behind to
 // remove it, so each user has one empty folder that all runs share.
 func mountPoint(at string) (string, error) {
