@@ -8,7 +8,7 @@ module=github.com/daulet/tokenizers
 
 "$GO" mod download "$module"
 source=$("$GO" list -m -f '{{.Dir}}' "$module")/src/lib.rs
-key=$(cat "$source" "$here/Cargo.toml" "$here/Cargo.lock" | cksum | cut -d' ' -f1)
+key=$(cat "$source" "$here/Cargo.toml" "$here/Cargo.lock" "$here/src/lib.rs" | cksum | cut -d' ' -f1)
 dir=$AIRGAUGE_CACHE/tokenizers-$key
 lib=$dir/target/release/libtokenizers.a
 
@@ -20,7 +20,9 @@ if [ ! -f "$lib" ]; then
 	echo "Building the tokenizer library. This takes a few minutes, once." >&2
 	mkdir -p "$dir/src"
 	cp "$here/Cargo.toml" "$here/Cargo.lock" "$dir/"
-	cat "$source" >"$dir/src/lib.rs"
+	cp "$here/src/lib.rs" "$dir/src/"
+	# If this call ever changes, lib.rs fails the build for its unused function.
+	sed 's/Tokenizer::from_bytes(bytes_slice)/crate::load(bytes_slice)/' "$source" >"$dir/src/binding.rs"
 	cargo build --release --locked --manifest-path "$dir/Cargo.toml" --target-dir "$dir/target"
 fi
 mkdir -p "$(dirname "$link")"

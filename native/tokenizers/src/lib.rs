@@ -1,0 +1,34 @@
+//! The Go binding's own source, made quicker to load a tokenizer, which is most
+//! of the time before `run` sends its first request.
+#![deny(dead_code)]
+
+#[allow(dead_code, clippy::all)]
+#[rustfmt::skip]
+mod binding;
+
+use tokenizers::models::bpe::BPE;
+use tokenizers::{
+    DecoderWrapper, NormalizerWrapper, PostProcessorWrapper, PreTokenizerWrapper, Result,
+    Tokenizer, TokenizerImpl,
+};
+
+/// Loading makes a million small strings, for which the C library's allocator is slow.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+type BpeTokenizer = TokenizerImpl<
+    BPE,
+    NormalizerWrapper,
+    PreTokenizerWrapper,
+    PostProcessorWrapper,
+    DecoderWrapper,
+>;
+
+/// Stands in for `Tokenizer::from_bytes`, which copies the vocabulary several
+/// times to learn the model's type. Trying BPE first parses it once.
+fn load(bytes: &[u8]) -> Result<Tokenizer> {
+    match serde_json::from_slice::<BpeTokenizer>(bytes) {
+        Ok(tokenizer) => Ok(tokenizer.into()),
+        Err(_) => Tokenizer::from_bytes(bytes),
+    }
+}
