@@ -84,16 +84,43 @@ func (e *entry[T]) UnmarshalYAML(decode func(any) error) error {
 	if e.short, isShort = value.(string); isShort {
 		return nil
 	}
-	return explainKey(decode(&e.keys), reflect.TypeFor[T]())
+	if err := decode(&e.keys); err != nil {
+		return explainKey(err, reflect.TypeFor[T]())
+	}
+	var nodes map[string]ast.Node
+	if err := decode(&nodes); err != nil {
+		return err
+	}
+	return checkCounts(nodes)
 }
 
-// explainKey adds the likely spelling to an error about a key that t lacks.
+// checkCounts refuses what YAML would quietly take for another number: 1.000
+// for 1, and 010 for 8.
+func checkCounts(nodes map[string]ast.Node) error {
+	misread := regexp.MustCompile(`^\+?(0\d|[\d_]*\.)`)
+	for _, key := range []string{"subset", "seed", "min_tokens", "max_tokens"} {
+		if node := nodes[key]; node != nil && misread.MatchString(node.GetToken().Value) {
+			token := node.GetToken()
+			return fmt.Errorf("line %d: %s is %.40s: write a whole number in digits alone, with no leading zero", token.Position.Line, key, token.Value)
+		}
+	}
+	return nil
+}
+
+// explainKey rewords an error about a value of the wrong type, and adds the
+// likely spelling to one about a key that t lacks.
 func explainKey(err error, t reflect.Type) error {
 	if err == nil {
 		return nil
 	}
 	// The first line gives the place and the cause. Others quote the file, which may hold a password.
 	first, _, _ := strings.Cut(err.Error(), "\n")
+	if match := regexp.MustCompile(`^(?:\[|line )(\d+)\S* cannot unmarshal .* (u?int\d*|string)\b`).FindStringSubmatch(first); match != nil {
+		if match[2] == "string" {
+			return fmt.Errorf("line %s: want one piece of text; put it in quotes", match[1])
+		}
+		return fmt.Errorf("line %s: want a whole number of 0 or more, in digits alone", match[1])
+	}
 	match := regexp.MustCompile(`^(?:\[|line )(\d+)\S* unknown field "(.*)"$`).FindStringSubmatch(first)
 	if match == nil {
 		return err

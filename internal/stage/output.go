@@ -102,12 +102,15 @@ func (o Options) Check(spec Spec) error {
 	return Protect(o.Output, inputs...)
 }
 
-// Protect refuses an output that would replace one of the inputs.
+// Protect refuses an output that would replace one of the inputs, or any secret key.
 func Protect(output string, inputs ...string) error {
 	for _, input := range inputs {
 		if SameFile(output, input) {
 			return exit.Hint(exit.Usagef("the output would replace the input %s", input), "choose another name after -o")
 		}
+	}
+	if isSecretKey(output) {
+		return exit.Hint(exit.Usagef("the output would replace the secret key %s", output), "choose another name after -o")
 	}
 	return nil
 }

@@ -49,7 +49,7 @@ type Source struct {
 // ParseArg reads a flag's [NAME=]SOURCE.
 func ParseArg(kind, arg string) (Source, error) {
 	name, from, named := strings.Cut(arg, "=")
-	if _, err := os.Stat(arg); err == nil || !named || strings.Contains(name, "://") {
+	if _, err := os.Stat(arg); err == nil || !named || strings.ContainsAny(name, ":?") {
 		name, from, named = "", arg, false
 	}
 	if from == "" || named && name == "" {
@@ -79,6 +79,9 @@ func parseSource(kind, dir, from string) (Source, error) {
 	}
 	if repo, _, _ := strings.Cut(from, "@"); kind != manifest.KindInput && isRepoName(repo) && stem(repo) == path.Base(repo) {
 		return parseRepo(kind, from)
+	}
+	if regexp.MustCompile(`^[^/]*:[^/]*@|\?.*=`).MatchString(from) { // a login or a query, which must not be shown
+		return Source{}, exit.Hint(exit.Usagef("%s: the source is no file, and looks like a URL with no scheme", kind), "start it with https://")
 	}
 	return Source{}, exit.Hint(exit.Usagef("%s %s: %w", kind, local, errors.Unwrap(err)), "%s", map[string]string{
 		manifest.KindTokenizer: "give a folder, a file, an HTTPS URL, or a Hub repository as ORG/REPO, such as openai-community/gpt2",

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"airgauge/internal/exit"
@@ -86,4 +87,15 @@ func FuzzParseLock(f *testing.F) {
 			t.Errorf("%q differs from itself: %q", text, l.drift(l))
 		}
 	})
+}
+
+func TestWrongTypesAreExplained(t *testing.T) {
+	for key, want := range map[string]string{
+		"subset: 1k": "line 3: want a whole number", "seed: -1": "line 3: want a whole number", "column: [a]": "line 3: want one piece of text",
+		"subset: 1.000": "line 3: subset is 1.000", "max_tokens: 1.5": "line 3: max_tokens is 1.5", "seed: 010": "line 3: seed is 010",
+	} {
+		if _, err := parseSpec(".", []byte("datasets:\n  - source: sharegpt\n    "+key+"\n")); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v, want %q", key, err, want)
+		}
+	}
 }
