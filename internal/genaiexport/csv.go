@@ -1,7 +1,6 @@
 package genaiexport
 
 import (
-	"encoding/csv"
 	"io"
 	"slices"
 	"strconv"
@@ -18,12 +17,9 @@ func (e *Export) writeCSV(w io.Writer) error {
 	}
 	rows = append(rows, nil, []string{"Metric", "Value"})
 	for _, key := range overall {
-		unit := map[string]string{result.TokenThroughput: "tokens/sec", result.RequestThroughput: "per sec", result.Goodput: "per sec", requestCount: "count"}[key]
-		rows = append(rows, append([]string{label(key, unit)}, cells(e.metric(key), "avg")...))
+		rows = append(rows, append([]string{label(key, unitOf(key))}, cells(e.metric(key), "avg")...))
 	}
-	out := csv.NewWriter(w)
-	out.UseCRLF = true
-	return out.WriteAll(append(rows, e.gpuRows()...))
+	return writeRows(w, append(rows, e.gpuRows()...))
 }
 
 // gpuRows returns two tables: of what varies, and of what does not.
@@ -70,7 +66,10 @@ func label(key, unit string) string {
 			words[i] = strings.ToUpper(word[:1]) + word[1:]
 		}
 	}
-	text := strings.Join(append(words, "("+unit+")"), " ")
+	return asText(strings.Join(append(words, "("+unit+")"), " "))
+}
+
+func asText(text string) string {
 	if strings.ContainsAny(text[:1], "=+-@") {
 		return "'" + text
 	}

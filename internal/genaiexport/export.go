@@ -4,6 +4,7 @@ package genaiexport
 
 import (
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,6 +25,19 @@ type Export struct {
 	// Log has the level's plan, and says where in Source its records are.
 	Log    result.LevelLog
 	Source result.Folder
+}
+
+// Levels returns the export of each level of the run in folder.
+func Levels(folder result.Folder, s *result.Summary) ([]Export, error) {
+	logs, err := folder.Levels()
+	exports := make([]Export, len(s.Levels))
+	for i := range s.Levels {
+		exports[i] = Export{Summary: s, Level: &s.Levels[i], Source: folder, Log: result.LevelLog{Plan: s.Plan}}
+		if at := slices.IndexFunc(logs, func(l result.LevelLog) bool { return l.Index == s.Levels[i].Index }); at >= 0 {
+			exports[i].Log = logs[at]
+		}
+	}
+	return exports, err
 }
 
 // Names returns the names of the JSON and CSV statistics that go with a

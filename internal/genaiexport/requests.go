@@ -10,8 +10,13 @@ import (
 	"airgauge/internal/result"
 )
 
-// serviceKind is genai-perf's name for every HTTP endpoint.
-const serviceKind = "openai"
+// ServiceKind returns genai-perf's name for the kind of server.
+func ServiceKind(endpoint *plan.Endpoint) string {
+	if endpoint.Type == plan.KServe {
+		return "triton"
+	}
+	return "openai"
+}
 
 // eachRequest joins the level's measured records with their payloads. The two
 // files are in nearly one order, so few records wait; a kill may have cut either short.
@@ -73,6 +78,9 @@ func (e *Export) writeList(w io.Writer, before, after string, item func(*result.
 
 func (e *Export) writeInputs(w io.Writer) error {
 	return e.writeList(w, `{"data":`, "}", func(_ *result.Record, p *result.Payload) any {
+		if e.Log.Plan.Endpoint.Type == plan.KServe {
+			return asLists(tensorsOf(p))
+		}
 		if !json.Valid([]byte(p.Request)) {
 			return object{"payload": []string{p.Request}}
 		}
@@ -89,7 +97,7 @@ func (e *Export) writeRequests(w io.Writer) error {
 		boundaries = []int64{span.Start, span.End}
 	}
 	before := fmt.Sprintf(`{"experiments":[{"experiment":%s,"window_boundaries":%s,"requests":`, encode(object{"mode": mode, "value": value}), encode(boundaries))
-	after := fmt.Sprintf(`}],"version":%s,"service_kind":%s,"endpoint":%s}`, encode(e.Summary.Tool), encode(serviceKind), encode(e.endpointName()))
+	after := fmt.Sprintf(`}],"version":%s,"service_kind":%s,"endpoint":%s}`, encode(e.Summary.Tool), encode(ServiceKind(endpoint)), encode(e.endpointName()))
 	return e.writeList(w, before, after, func(r *result.Record, p *result.Payload) any {
 		if r.Status != result.OK || e.Level.Span == nil || !e.Level.Span.Holds(r.T0) {
 			return nil
@@ -101,9 +109,33 @@ func (e *Export) writeRequests(w io.Writer) error {
 				text = p.Responses[i]
 			}
 			times[i], outputs[i] = r.T0+offset, object{"response": response(endpoint.Type, r.Streamed, text)}
+			if endpoint.Type == plan.KServe {
+				outputs[i] = object{"text_output": text}
+			}
 		}
-		return object{"timestamp": r.T0, "request_inputs": object{"payload": p.Request}, "response_timestamps": times, "response_outputs": outputs}
+		var inputs any = object{"payload": p.Request}
+		if endpoint.Type == plan.KServe {
+			inputs = tensorsOf(p)
+		}
+		return object{"timestamp": r.T0, "request_inputs": inputs, "response_timestamps": times, "response_outputs": outputs, "airgauge": e.figuresOf(r)}
 	})
+}
+
+// tensorsOf returns the values of a KServe request's inputs, by name.
+func tensorsOf(p *result.Payload) map[string]json.RawMessage {
+	var tensors map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(p.Request), &tensors) // nil if the file was edited
+	return tensors
+}
+
+// asLists gives a tensor of one element as a list too, as inputs.json has it.
+func asLists(tensors map[string]json.RawMessage) map[string]json.RawMessage {
+	for name, value := range tensors {
+		if value[0] != '[' {
+			tensors[name] = json.RawMessage("[" + string(value) + "]")
+		}
+	}
+	return tensors
 }
 
 // endpointName is what genai-perf picks its parser by.
@@ -115,7 +147,7 @@ func (e *Export) endpointName() string {
 	if name, ok := map[string]string{
 		plan.Chat: "v1/chat/completions", plan.Completions: "v1/completions", plan.Responses: "v1/responses",
 		plan.Embeddings: "v1/embeddings", plan.Rankings: "v1/ranking", plan.TEIRankings: "rerank", plan.CohereRankings: "v2/rerank",
-		plan.ImageRetrieval: "v1/infer", plan.HuggingFaceGenerate: "huggingface/generate",
+		plan.KServe: "", plan.ImageRetrieval: "v1/infer", plan.HuggingFaceGenerate: "huggingface/generate",
 	}[endpoint.Type]; ok {
 		return name
 	}

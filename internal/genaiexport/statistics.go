@@ -99,7 +99,7 @@ func (e *Export) config(exportFile string) object {
 		"model_names": p.Endpoint.Models,
 		"subcommand":  "profile",
 		"endpoint": object{
-			"type": p.Endpoint.Type, "streaming": p.Endpoint.Streaming, "service_kind": serviceKind,
+			"type": p.Endpoint.Type, "streaming": p.Endpoint.Streaming, "service_kind": ServiceKind(&p.Endpoint), "backend": p.Endpoint.Triton.Backend,
 			"url": strings.Join(e.Summary.Server.URLs, ","), "model_selection_strategy": p.Endpoint.ModelSelection,
 		},
 		"perf_analyzer": object{
