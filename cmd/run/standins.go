@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"airgauge/internal/command"
+	"airgauge/internal/compat/genaiperf"
 	"airgauge/internal/compat/perfanalyzer"
 )
 
@@ -22,6 +23,7 @@ type standIn struct {
 func standIns() []standIn {
 	return []standIn{
 		{perfanalyzer.Name, "Stand in for Triton's perf_analyzer", perfanalyzer.Main},
+		{genaiperf.Name, "Stand in for Triton's genai-perf", genaiperf.Main},
 	}
 }
 
