@@ -1,12 +1,14 @@
 package perfanalyzer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
+	"syscall"
 
 	"airgauge/internal/atomicfile"
 	"airgauge/internal/compat/ranks"
@@ -40,8 +42,9 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 			return report(stderr, fmt.Errorf("--enable-mpi: %w", err))
 		}
 	}
-	code := report(stderr, run(ctx, &Profiler{Options: o, Stdout: stdout, Stderr: stderr, group: group}))
-	group.Leave(ctx, code == exit.OK)
+	err = run(ctx, &Profiler{Options: o, Stdout: stdout, Stderr: stderr, group: group})
+	code := report(stderr, err)
+	group.Leave(ctx, err == nil)
 	return code
 }
 
@@ -60,8 +63,8 @@ func report(stderr io.Writer, err error) int {
 	fmt.Fprint(stderr, strings.NewReplacer("--model-version", "-x", "--model:", "-m:", "--model ", "-m ", "--url", "-u",
 		"--protocol", "-i", "--batch-size", "-b", "--header", "-H", "--artifact-dir", "$TMPDIR",
 		"--api-key-file", "-H 'Authorization: Bearer KEY'").Replace(text.String()))
-	if _, ok := errors.AsType[exit.Interrupt](err); ok {
-		return exit.Code(err)
+	if i, ok := errors.AsType[exit.Interrupt](err); ok {
+		return either(i.Signal == syscall.SIGINT, exit.OK, exit.Code(err)) // Ctrl-C is how the real program's search is cut short
 	}
 	return exitOther
 }
@@ -162,8 +165,9 @@ func (p *Profiler) runAndWrite(ctx context.Context, keepRecords bool) (err error
 	if err != nil && ctx.Err() == nil {
 		return err
 	}
-	if err = errors.Join(err, p.Options.WriteCSV(measurements)); e != nil && e.levels > 0 {
-		err = errors.Join(err, e.commit())
+	writeErr := p.Options.WriteCSV(measurements)
+	if e != nil && e.levels > 0 {
+		writeErr = errors.Join(writeErr, e.commit())
 	}
-	return err
+	return cmp.Or(writeErr, err)
 }

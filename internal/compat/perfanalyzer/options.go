@@ -82,8 +82,7 @@ func Parse(args []string) (*Options, error) {
 			return nil, exit.Usagef("%s: %w", f.name(), err)
 		}
 	}
-	// Model Analyzer writes some switches with a value after them.
-	if slices.ContainsFunc(operands, func(s string) bool { return !strings.EqualFold(s, "true") }) {
+	if len(operands) > 0 {
 		return nil, exit.Usagef("an argument belongs to no flag: repeat the flag for each value, and quote a value that has spaces")
 	}
 	return o, exit.With(exit.Usage, o.check())

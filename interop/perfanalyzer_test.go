@@ -1,0 +1,170 @@
+//go:build interop
+
+package interop
+
+import (
+	"encoding/csv"
+	"errors"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"airgauge/interop/rig"
+)
+
+// standInFolder returns a folder for PATH, with a link to run under the name given.
+func standInFolder(t *testing.T, name string) string {
+	t.Helper()
+	folder := t.TempDir()
+	check(t, os.Symlink(rig.Program("run"), filepath.Join(folder, name)))
+	return folder
+}
+
+func readTable(t *testing.T, path string) [][]string {
+	t.Helper()
+	file, err := os.Open(path)
+	check(t, err)
+	defer file.Close()
+	table, err := csv.NewReader(file).ReadAll()
+	check(t, err)
+	return table
+}
+
+// tableNumber returns a cell of a table whose first line has the titles.
+func tableNumber(t *testing.T, table [][]string, line int, title string) float64 {
+	t.Helper()
+	column := slices.Index(table[0], title)
+	if column < 0 {
+		t.Fatalf("no column %q in %q", title, table[0])
+	}
+	n, err := strconv.ParseFloat(table[line][column], 64)
+	check(t, err)
+	return n
+}
+
+// analyzerRun is what one perf_analyzer left behind.
+type analyzerRun struct {
+	code   int
+	output string
+	tables map[string][][]string // by file name
+}
+
+func runAnalyzer(t *testing.T, program string, args []string) analyzerRun {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Dir = t.TempDir()
+	out, err := cmd.CombinedOutput()
+	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
+		check(t, err)
+	}
+	r := analyzerRun{cmd.ProcessState.ExitCode(), string(out), map[string][][]string{}}
+	files, err := os.ReadDir(cmd.Dir)
+	check(t, err)
+	for _, file := range files {
+		r.tables[file.Name()] = readTable(t, filepath.Join(cmd.Dir, file.Name()))
+	}
+	return r
+}
+
+func TestPerfAnalyzer(t *testing.T) {
+	theirs, err := rig.PerfAnalyzer(t.Context())
+	check(t, err)
+	ours := filepath.Join(standInFolder(t, "perf_analyzer"), "perf_analyzer")
+	triton := startTriton(t, "ensemble", "cached", "sequence")
+	addresses := strings.NewReplacer("HTTP", "-u "+triton.HTTP, "GRPC", "-i grpc -u "+triton.GRPC, "METRICS", triton.Metrics+"/metrics")
+
+	// both demands the same exit code, and files with the same names, columns and number of rows.
+	both := func(t *testing.T, code int, flags string) (want, got analyzerRun) {
+		t.Helper()
+		args := strings.Fields(addresses.Replace(flags) + " -f out.csv")
+		want, got = runAnalyzer(t, theirs, args), runAnalyzer(t, ours, args)
+		if want.code != code || got.code != code || len(got.tables) != len(want.tables) {
+			t.Fatalf("want exit code %d\ntheirs: %d, %d files\n%s\nours: %d, %d files\n%s", code, want.code, len(want.tables), want.output, got.code, len(got.tables), got.output)
+		}
+		for name, table := range want.tables {
+			if mine := got.tables[name]; len(mine) != len(table) || !slices.Equal(mine[0], table[0]) {
+				t.Fatalf("%s is\n%q, want the shape of\n%q", name, mine, table)
+			}
+		}
+		return want, got
+	}
+
+	for name, flags := range map[string]string{
+		"http":  "-m delay HTTP --concurrency-range 2",
+		"grpc":  "-m delay GRPC -b 4 --concurrency-range 4 --measurement-mode count_windows",
+		"rate":  "-m delay GRPC --request-rate-range 20 --async",
+		"count": "-m delay HTTP --request-count 60 --warmup-request-count 5",
+	} {
+		t.Run("figures/"+name, func(t *testing.T) {
+			// The two run in turn, so other work on the host can spoil a pair.
+			for range 3 {
+				want, got := both(t, 0, flags+" -p 1000 -s 50 --verbose-csv")
+				worst := 0.0
+				for _, title := range []string{"Inferences/Second", "Avg latency", "p50 latency", "Server Compute Infer"} {
+					a, b := tableNumber(t, want.tables["out.csv"], 1, title), tableNumber(t, got.tables["out.csv"], 1, title)
+					t.Logf("%s: theirs %v, ours %v (%+.1f%%)", title, a, b, 100*(b/a-1))
+					worst = max(worst, math.Abs(b/a-1))
+				}
+				if worst <= 0.05 {
+					return
+				}
+			}
+			t.Error("no pair of runs agreed within 5%")
+		})
+	}
+
+	for name, flags := range map[string]string{
+		"ensemble": "-m ensemble GRPC -p 500 -s 900 --concurrency-range 1:2 --verbose-csv --collect-metrics --metrics-url METRICS",
+		"cache":    "-m cached HTTP -p 500 -s 9000 --request-rate-range 20 --percentile 80 --verbose-csv",
+		"sequence": "-m sequence GRPC --request-count 20",
+		"binary":   "-m delay HTTP -p 500 -s 900 --binary-search --concurrency-range 1:2 -l 5000",
+	} {
+		t.Run("shape/"+name, func(t *testing.T) {
+			want, got := both(t, 0, flags)
+			// Each line's wording, without its numbers. Warnings depend on the moment.
+			wording := func(output string) []string {
+				lines := strings.Split(regexp.MustCompile(`[0-9.]+`).ReplaceAllString(output, "N"), "\n")
+				return slices.DeleteFunc(lines, regexp.MustCompile(`WARNING|small sample size|send request rate`).MatchString)
+			}
+			if !slices.Equal(wording(got.output), wording(want.output)) {
+				t.Errorf("ours printed\n%s\ntheirs printed\n%s", got.output, want.output)
+			}
+		})
+	}
+
+	for _, c := range []struct {
+		name, flags, words string
+		code               int
+	}{
+		{"unstable", "-m delay HTTP -p 500 -r 3 -s 0.00001", "Failed to obtain stable measurement", 2},
+		{"empty", "-m delay HTTP -p 1 -r 3", "Please use a larger time window", 3},
+		{"slow", "-m delay HTTP -p 500 -s 900 -l 1", "Measured latency went over the set limit of 1 msec", 0},
+		{"model", "-m absent HTTP", "absent", 99},
+		{"usage", "-m delay -b 0", "-b", 99},
+	} {
+		t.Run("exit/"+c.name, func(t *testing.T) {
+			if want, got := both(t, c.code, c.flags); !strings.Contains(want.output, c.words) || !strings.Contains(got.output, c.words) {
+				t.Errorf("want %q from both; theirs:\n%s\nours:\n%s", c.words, want.output, got.output)
+			}
+		})
+	}
+
+	t.Run("every flag is known", func(t *testing.T) {
+		flags := func(program string, args ...string) []string {
+			return regexp.MustCompile(`\B--?[a-zA-Z][-a-z]*`).FindAllString(runAnalyzer(t, program, args).output, -1)
+		}
+		known, listed := flags(ours, "--help"), flags(theirs)
+		if len(listed) < 70 {
+			t.Fatalf("their usage has only %q", listed)
+		}
+		if unknown := slices.DeleteFunc(listed, func(flag string) bool { return slices.Contains(known, flag) }); len(unknown) > 0 {
+			t.Errorf("our help lacks %q", unknown)
+		}
+	})
+}
