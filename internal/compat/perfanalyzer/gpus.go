@@ -1,14 +1,14 @@
 package perfanalyzer
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
-	"time"
 
 	"gonum.org/v1/gonum/stat"
 
-	"airgauge/internal/plan"
+	"airgauge/internal/exit"
 	"airgauge/internal/result"
 )
 
@@ -28,10 +28,10 @@ func gpuSeries() []series {
 	average := func(values []float64) float64 { return stat.Mean(values, nil) }
 	bytes := func(n float64) string { return strconv.FormatFloat(n, 'f', 0, 64) }
 	return []series{
-		{"Avg GPU Utilization", "nv_gpu_utilization", "gpu_utilization", 0.01, 100, "%", average, figure},
-		{"Avg GPU Power Usage", "nv_gpu_power_usage", "gpu_power_usage", 1, 1, " watts", average, figure},
-		{"Max GPU Memory Usage", "nv_gpu_memory_used_bytes", "gpu_memory_used", 1e9, 1, " bytes", slices.Max[[]float64], bytes},
-		{"Total GPU Memory", "nv_gpu_memory_total_bytes", "total_gpu_memory", 1e9, 1, " bytes", slices.Max[[]float64], bytes},
+		{"Avg GPU Utilization", "nv_gpu_utilization", result.GPUUtilization, 0.01, 100, "%", average, figure},
+		{"Avg GPU Power Usage", "nv_gpu_power_usage", result.GPUPower, 1, 1, " watts", average, figure},
+		{"Max GPU Memory Usage", "nv_gpu_memory_used_bytes", result.GPUMemoryUsed, 1e9, 1, " bytes", slices.Max[[]float64], bytes},
+		{"Total GPU Memory", "nv_gpu_memory_total_bytes", result.GPUMemoryTotal, 1e9, 1, " bytes", slices.Max[[]float64], bytes},
 	}
 }
 
@@ -41,22 +41,25 @@ type gpuUse struct {
 	values []*float64
 }
 
-func collectMetrics(*plan.Plan, string, time.Duration) {}
-
-// readGPUs sums up the samples within a span. If the span is too short to hold
-// one, the last before it stands.
-func readGPUs(folder result.Folder, span result.Interval) (gpus []gpuUse, _ error) {
+// readGPUs sums up a page's samples within a span. If the span is too short to
+// hold one, the last before it stands. A page that could not be read is an error.
+func readGPUs(folder result.Folder, page string, span result.Interval) (gpus []gpuUse, _ error) {
 	devices := map[string][]*result.Sample{}
 	for sample, err := range folder.Samples() {
 		if err != nil {
 			return nil, err
 		}
-		if kept := devices[sample.UUID]; sample.Time <= span.End {
+		if kept := devices[sample.UUID]; sample.URL == page && sample.Time <= span.End && (sample.UUID != "" || sample.Failure != "") {
 			if len(kept) == 1 && kept[0].Time < span.Start {
 				kept = nil
 			}
 			devices[sample.UUID] = append(kept, sample)
 		}
+	}
+	failures := devices[""]
+	if delete(devices, ""); len(failures) > 0 && (len(devices) == 0 || span.Holds(failures[0].Time)) {
+		return nil, exit.Hint(fmt.Errorf("cannot read the metrics at %s: %s", page, failures[0].Failure),
+			"give Triton's metrics port with --metrics-url, or leave out --collect-metrics")
 	}
 	for _, uuid := range slices.Sorted(maps.Keys(devices)) {
 		gpu := gpuUse{uuid: plain(uuid)}

@@ -87,6 +87,9 @@ func (o *Options) plan(scratch string) (p plan.Plan, err error) {
 		}
 	}
 	p.Server.NoPreflight = true // the server's statistics count every request
+	if os.Getenv(ArtifactVariable) == "" {
+		p.Telemetry = plan.Telemetry{NoNVML: true, NoServer: true} // nobody would see them
+	}
 	if err := o.Apply(&p); err != nil {
 		return p, err
 	}

@@ -127,7 +127,7 @@ func (o *Options) measurement(folder result.Folder, level result.Level, w window
 		m.model = level.Models[0]
 	}
 	if o.Given("collect-metrics") {
-		m.gpus, err = readGPUs(folder, w.Interval)
+		m.gpus, err = readGPUs(folder, o.metricsPage, w.Interval)
 	}
 	return m, err
 }

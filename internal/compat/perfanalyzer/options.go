@@ -51,6 +51,9 @@ type Options struct {
 	metricsIntervalMS, warmupRequests, verifyPeer int
 	inputData                                     []string
 
+	// metricsPage is the metrics URL as samples name it. Apply sets it.
+	metricsPage string
+
 	// given has the long name, or else the letter, of each flag that was used.
 	given map[string]bool
 	// edits are the flags that only set a field of the plan.
@@ -192,7 +195,12 @@ func (o *Options) applyMetrics(p *plan.Plan) error {
 	if err != nil {
 		return exit.With(exit.Usage, err)
 	}
-	url := cmp.Or(o.metricsURL, net.JoinHostPort(addresses[0].URL.Hostname(), "8002")+"/metrics")
-	collectMetrics(p, url, time.Duration(o.metricsIntervalMS)*time.Millisecond)
+	t := &p.Telemetry
+	t.URLs = append(t.URLs, cmp.Or(o.metricsURL, net.JoinHostPort(addresses[0].URL.Hostname(), "8002")))
+	t.Interval, t.NoGPU = time.Duration(o.metricsIntervalMS)*time.Millisecond, false
+	if addresses, err = t.Addresses(); err != nil {
+		return exit.With(exit.Usage, err)
+	}
+	o.metricsPage = addresses[len(addresses)-1].String()
 	return nil
 }
