@@ -44,11 +44,13 @@ func TestChromiumShowsTheReport(t *testing.T) {
 		name, sim, flags, verdict string
 		charts                    []string
 	}{
-		{"one", "--ttft 40ms --itl 8ms", "--osl 30 --concurrency 8 --benchmark-duration 6", "Verdict: ",
+		{"one", "--ttft 40ms --itl 8ms --jitter 0.4", "--osl 30 --concurrency 8 --benchmark-duration 6", "Verdict: ",
 			[]string{"Time to first token", "Request latency", "Requests in flight", "GPU power"}},
-		{"grid", "--ttft 20ms --itl 4ms --slots 8", "--isl 100,400,1600 --osl 10,20 --concurrency 2:32 --no-early-stop --request-count 64", "Verdict: ",
+		{"grid", "--ttft 10ms --itl 2ms --itl-per-stream 200us --prefill-per-token 20us --slots 8 --jitter 0.2", "--isl 100,400,1600 --osl 10,20 --concurrency 2:32 --no-early-stop --benchmark-duration 0.8", "Verdict: ",
 			[]string{"Mean latency against throughput", "Each user's token rate against the total", "Requests in flight", "Energy per output token"}},
-		{"failing", "--ttft 40ms --itl 8ms --fault http-500:20%", "--no-preflight --osl 30 --concurrency 4 --benchmark-duration 4 --fail-if ttft:p99>1ms", "Verdict: invalid",
+		{"repeats", "--ttft 30ms --itl 4ms --itl-per-stream 500us --slots 8 --jitter 0.4", "--osl 12 --concurrency 2:16 --no-early-stop --repeats 3 --benchmark-duration 0.8", "Verdict: ",
+			[]string{"First token against throughput"}},
+		{"failing", "--ttft 40ms --itl 8ms --fault http-500=20%", "--no-preflight --osl 30 --concurrency 4 --benchmark-duration 4 --fail-if ttft:p99>1ms", "Verdict: invalid",
 			[]string{"Failures"}},
 		{"failed", "--fault http-500", "--no-preflight --request-count 8", "Verdict: invalid", nil},
 	} {

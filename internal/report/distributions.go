@@ -9,6 +9,7 @@ import (
 	"airgauge/internal/report/page"
 	"airgauge/internal/result"
 	"airgauge/internal/stats"
+	"airgauge/internal/study"
 )
 
 // maxDistributions is how many settings one chart can show apart.
@@ -24,6 +25,10 @@ func (d *document) distributions() page.Section {
 			merged[i].Merge(l.Histograms)
 		}
 	}
+	name, shape := d.name, ""
+	if len(ByShape(points)) == 1 {
+		name, shape = func(s result.Setting) string { return study.DescribeLoad(s.Load) }, d.shapes[points[0].Shape]
+	}
 	for _, key := range result.HistogramKeys() {
 		def, noun := result.Define(key), "requests"
 		if key == result.InterChunkLatency {
@@ -35,19 +40,19 @@ func (d *document) distributions() page.Section {
 			if h := merged[0][key]; h != nil {
 				c.Series, c.Note = []chart.Series{bars(h)}, fmt.Sprintf("Of %d %s.", h.Total(), noun)
 				if h.Zeros > 0 {
-					c.Note += " Not drawn: " + strconv.Itoa(h.Zeros) + " that took no time."
+					c.Note += " Not drawn: " + strconv.Itoa(h.Zeros) + " of no length."
 				}
 			}
 		} else {
 			c.Y = chart.Axis{Title: "% of " + noun + " within this time", Max: 100}
 			for i, p := range points {
-				c.Series = append(c.Series, Cumulative(d.name(p.Setting), merged[i][key]))
+				c.Series = append(c.Series, Cumulative(name(p.Setting), merged[i][key]))
 			}
 		}
 		s.Charts = append(s.Charts, c)
 	}
 	if len(points) < len(d.points) {
-		s.Text = []string{fmt.Sprintf("These are %d of the %d settings. The table above has them all.", len(points), len(d.points))}
+		s.Text = []string{joinKnown(", all with ", fmt.Sprintf("These are %d of the %d settings", len(points), len(d.points)), shape) + "."}
 	}
 	return s
 }

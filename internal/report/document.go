@@ -43,7 +43,7 @@ func Page(s *result.Summary, samples Samples) *page.Page {
 		Title: d.title(), Subtitle: d.subtitle(),
 		Sections: []page.Section{
 			d.verdict(), d.headline(), d.curves(), d.figures(), d.distributions(), d.timeline(samples),
-			d.machines(), d.triton(), d.errors(), d.gates(), d.levelList(), d.provenance(), d.repeat(),
+			d.energy(), d.machines(), d.triton(), d.errors(), d.gates(), d.levelList(), d.provenance(), d.repeat(),
 		},
 	}
 }
@@ -104,8 +104,12 @@ func toneOf(status string) page.Tone {
 func (d *document) verdict() page.Section {
 	s := page.Section{Title: "Verdict: " + d.Verdict.Status, Tone: toneOf(d.Verdict.Status), Lead: d.Study.Answer}
 	if failed := len(slices.DeleteFunc(slices.Clone(d.Study.Gates), func(c result.Check) bool { return c.Passed })); failed > 0 {
-		s.Title += ", and a gate failed"
-		s.Text = append(s.Text, fmt.Sprintf("%d of %d gate checks failed. The run %s.", failed, len(d.Study.Gates), study.Failed(&result.Study{Points: d.points, Gates: d.Study.Gates})))
+		s.Title += "; a gate failed"
+		text := "The run " + study.Failed(&result.Study{Points: d.points, Gates: d.Study.Gates})
+		if failed > 1 {
+			text += fmt.Sprintf(", and %d more", failed-1)
+		}
+		s.Text = append(s.Text, text+".")
 	} else if len(d.Study.Gates) > 0 {
 		s.Text = append(s.Text, "Every gate passed.")
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 func (d *document) timeline(samples Samples) page.Section {
-	t := newTrack(d.Levels)
+	t := newTrack(d.Levels, d.shapes)
 	if len(t.steps) < 2 {
 		return page.Section{}
 	}
@@ -33,12 +33,16 @@ func (d *document) timeline(samples Samples) page.Section {
 		slowest.Dashed = true
 		strip(result.Define(key).Label, "ms", chart.Auto, t.line("mean", mean(key)), slowest)
 	}
-	s.Charts = slices.DeleteFunc(s.Charts, chart.Chart.Empty)
+	machines, err := d.machineStrips(t, samples)
+	s.Charts = slices.DeleteFunc(append(s.Charts, machines...), chart.Chart.Empty)
 	t.align(s.Charts)
 
 	s.Text = []string{"A latency is drawn at the time its request was sent. A gap in a line is a stretch with no reading."}
 	if len(t.bands) > 1 {
-		s.Text[0] = "The levels' measured spans lie end to end, each under its load, without their warm-ups. " + s.Text[0]
+		s.Text[0] = "The levels' measured spans lie end to end, without their warm-ups; the first chart gives their loads. " + s.Text[0]
+	}
+	if err != nil {
+		s.Text = append(s.Text, "Some telemetry could not be read: "+err.Error())
 	}
 	return s
 }
@@ -52,16 +56,19 @@ func (t *track) align(charts []chart.Chart) {
 	case t.seconds > 600:
 		unit, title = 60, "Measured time (min)"
 	}
-	var labelled, plain []chart.Band
-	for _, b := range t.bands {
-		plain = append(plain, chart.Band{From: b.From / unit, To: b.To / unit})
-		labelled = append(labelled, chart.Band{From: b.From / unit, To: b.To / unit, Label: b.Label})
+	scaled := func(bands []chart.Band) (out []chart.Band) {
+		for _, b := range bands {
+			out = append(out, chart.Band{From: b.From / unit, To: b.To / unit, Label: b.Label})
+		}
+		return out
 	}
+	bands := scaled(t.bands)
+	headings := [][]chart.Band{bands, scaled(t.shapes)}
 	for i := range charts {
 		c := &charts[i]
-		c.Strip, c.X.Max, c.Bands = true, t.seconds/unit, plain
-		if i == 0 && len(labelled) > 1 {
-			c.Bands = labelled
+		c.Strip, c.X.Max, c.Bands = true, t.seconds/unit, bands
+		if i < len(headings) && len(headings[i]) > 1 {
+			c.Headings = headings[i]
 		}
 		if i == len(charts)-1 {
 			c.X.Title = title

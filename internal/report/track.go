@@ -14,9 +14,10 @@ const maxSteps = 240
 
 // track is a time axis on which the levels' measured spans lie end to end.
 type track struct {
-	steps   []step
-	bands   []chart.Band
-	seconds float64
+	steps []step
+	// bands has one for each level, and shapes one for each run of levels with the same shape.
+	bands, shapes []chart.Band
+	seconds       float64
 }
 
 // step is a stretch of one level, over which a line is flat.
@@ -28,7 +29,7 @@ type step struct {
 	slices []result.Slice
 }
 
-func newTrack(levels []result.Level) *track {
+func newTrack(levels []result.Level, shapes map[result.Shape]string) *track {
 	var total float64
 	for i := range levels {
 		total += spanOf(&levels[i]).Seconds()
@@ -58,6 +59,10 @@ func newTrack(levels []result.Level) *track {
 			t.steps, t.seconds, rest = append(t.steps, s), t.seconds+s.Seconds(), rest[n:]
 		}
 		t.bands = append(t.bands, chart.Band{From: start, To: t.seconds, Label: loadLabel(l.Load)})
+		if n := len(t.shapes); n == 0 || t.shapes[n-1].Label != shapes[l.Shape] {
+			t.shapes = append(t.shapes, chart.Band{From: start, Label: shapes[l.Shape]})
+		}
+		t.shapes[len(t.shapes)-1].To = t.seconds
 	}
 	return t
 }

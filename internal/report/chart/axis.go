@@ -66,8 +66,9 @@ func (r *ruler) tick(v float64) {
 	}
 }
 
-// fit returns a ruler of some pixels, with about count round ticks.
-func (a Axis) fit(e extent, pixels, count int) *ruler {
+// fit returns a ruler of some pixels, with about count round ticks. With
+// toTick, a linear one ends on a tick.
+func (a Axis) fit(e extent, pixels, count int, toTick bool) *ruler {
 	r := &ruler{ContinuousRange: chartdraw.ContinuousRange{Domain: pixels}}
 	if e.low > e.high {
 		e.low, e.high = 0, 0
@@ -79,7 +80,7 @@ func (a Axis) fit(e extent, pixels, count int) *ruler {
 		r.fitLog(e.low, high, count)
 		return r
 	}
-	r.Min, r.Max = min(0, e.low), max(0, high*1.04)
+	r.Min, r.Max = min(0, e.low), max(0, high*1.05)
 	if a.Max > 0 {
 		r.Min, r.Max = 0, a.Max
 	}
@@ -87,7 +88,7 @@ func (a Axis) fit(e extent, pixels, count int) *ruler {
 		r.Max = r.Min + 1
 	}
 	step := roundStep((r.Max - r.Min) / float64(count))
-	if a.Max <= 0 {
+	if a.Max <= 0 && toTick {
 		r.Min, r.Max = step*math.Floor(r.Min/step), step*math.Ceil(r.Max/step)
 	}
 	r.tickEvery(step, r.Min, r.Max)

@@ -28,9 +28,11 @@ type Chart struct {
 	Strip bool
 	// Bands divide X into stretches, of which every other one is shaded.
 	Bands []Band
+	// Headings name stretches of a strip, above it.
+	Headings []Band
 }
 
-// Band is a stretch of the X axis. Its label is left out where it does not fit.
+// Band is a stretch of the X axis. A heading's label is left out where it does not fit.
 type Band struct {
 	From, To float64
 	Label    string

@@ -5,13 +5,9 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/go-analyze/charts/chartdraw"
 )
-
-// charWidth and lineHeight estimate a label's size, generously.
-const charWidth, lineHeight = 7, 12
 
 // canvas is a chart being drawn.
 type canvas struct {
@@ -25,8 +21,8 @@ func (c Chart) SVG() (string, error) {
 	width, height, xTicks, yTicks := 480, 300, 6, 6
 	plot := chartdraw.Box{Left: 66, Right: width - 20, Top: 10, Bottom: height - 44, IsSet: true}
 	if c.Strip {
-		width, height, xTicks, yTicks = 980, 124, 14, 4
-		plot.Right, plot.Top, plot.Bottom = width-20, 16, height-22
+		width, height, xTicks, yTicks = 980, 128, 14, 4
+		plot.Right, plot.Top, plot.Bottom = width-20, 20, height-22
 		if c.X.Title != "" {
 			height += 22
 		}
@@ -40,8 +36,8 @@ func (c Chart) SVG() (string, error) {
 			}
 		}
 	}
-	v := canvas{chartdraw.SVG(width, height), plot, c.X.fit(xs, plot.Width(), xTicks), c.Y.fit(ys, plot.Height(), yTicks)}
-	v.bands(c.Bands)
+	v := canvas{chartdraw.SVG(width, height), plot, c.X.fit(xs, plot.Width(), xTicks, false), c.Y.fit(ys, plot.Height(), yTicks, true)}
+	v.bands(c.Bands, c.Headings)
 	v.axes(c.X.Title, c.Y.Title)
 	for i, s := range c.Series {
 		v.series(s, s.class(i))
@@ -77,27 +73,31 @@ func (v canvas) text(class, text string, x, y int) {
 	v.Text(text, x, y)
 }
 
-func (v canvas) bands(bands []Band) {
+func (v canvas) bands(bands, headings []Band) {
 	for i, b := range bands {
 		left, right := v.at(b.From, 0).X, v.at(b.To, 0).X
 		if top, bottom := v.plot.Top, v.plot.Bottom; i%2 == 1 && right-left > 3 {
 			v.path("band", image.Pt(left, top), image.Pt(right, top), image.Pt(right, bottom), image.Pt(left, bottom))
 		}
-		if charWidth*utf8.RuneCountInString(b.Label) < right-left {
-			v.text("middle label", b.Label, (left+right)/2, v.plot.Top-4)
+	}
+	for _, b := range headings {
+		left, right := v.at(b.From, 0).X, v.at(b.To, 0).X
+		if b.Label != "" && textWidth(b.Label) < right-left {
+			v.path("axis", image.Pt(left+2, v.plot.Top-3), image.Pt(right-2, v.plot.Top-3))
+			v.text("middle label", b.Label, (left+right)/2, v.plot.Top-7)
 		}
 	}
 }
 
 func (v canvas) axes(xTitle, yTitle string) {
-	grid := chartdraw.Style{ClassName: "rule"}
 	hidden := chartdraw.Style{Hidden: true}
 	chartdraw.YAxis{
 		AxisType: chartdraw.YAxisSecondary, Style: chartdraw.Style{ClassName: "axis y"},
 		Zero: chartdraw.GridLine{Style: hidden}, GridMajorStyle: hidden, GridMinorStyle: hidden,
 	}.Render(v, v.plot, v.y, chartdraw.Style{}, v.y.ticks)
+	v.SetClassName("rule")
 	for _, t := range v.y.ticks {
-		chartdraw.GridLine{Value: t.Value, Style: grid}.Render(v, v.plot, v.y, false, grid)
+		chartdraw.GridLine{Value: t.Value}.Render(v, v.plot, v.y, false, chartdraw.Style{})
 	}
 	chartdraw.XAxis{Style: chartdraw.Style{ClassName: "axis x"}, GridMajorStyle: hidden, GridMinorStyle: hidden}.
 		Render(v, v.plot, v.x, chartdraw.Style{}, v.x.ticks)
@@ -158,44 +158,5 @@ func (v canvas) marks(p Point, dot bool, class string) {
 	}
 	if p.Ringed {
 		v.circle("ring "+class, 7, v.at(p.X, p.Y))
-	}
-}
-
-// labels writes each point's label on the first side where it covers no point and no other label.
-func (v canvas) labels(all []Series) {
-	type label struct {
-		Point
-		class string
-	}
-	var ringed, others []label
-	var taken []image.Rectangle
-	for i, s := range all {
-		for _, p := range s.Points {
-			if !p.Known() || p.Label == "" {
-				continue
-			}
-			at := v.at(p.X, p.Y)
-			taken = append(taken, image.Rectangle{at, at}.Inset(-3))
-			if p.Ringed {
-				ringed = append(ringed, label{p, s.class(i)})
-			} else {
-				others = append(others, label{p, s.class(i)})
-			}
-		}
-	}
-	room := image.Rect(v.plot.Left, 0, v.plot.Right+20, v.plot.Bottom)
-	for _, l := range append(ringed, others...) {
-		at, w, away := v.at(l.X, l.Y), charWidth*utf8.RuneCountInString(l.Label), 5
-		if l.Ringed {
-			away = 9
-		}
-		for _, corner := range []image.Point{{-w / 2, -away - lineHeight}, {away, -lineHeight / 2}, {-away - w, -lineHeight / 2}, {-w / 2, away}, {away, away / 2}, {-away - w, -away - lineHeight}} {
-			box := image.Rect(0, 0, w, lineHeight).Add(at.Add(corner))
-			if box.In(room) && !slices.ContainsFunc(taken, box.Overlaps) {
-				taken = append(taken, box)
-				v.text("middle label "+l.class, l.Label, box.Min.X+w/2, box.Max.Y-2)
-				break
-			}
-		}
 	}
 }

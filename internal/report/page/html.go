@@ -79,7 +79,15 @@ func (w htmlWriter) section(s *Section) error {
 	for _, text := range s.Text {
 		w.optional("<p>%s</p>\n", text)
 	}
-	w.optional("<pre>%s</pre>\n", s.Code)
+	if s.Code != "" {
+		// A line may break between words, but not at a flag's hyphens.
+		before := markup("<pre>")
+		for word := range strings.SplitSeq(s.Code, " ") {
+			w.put(before+"<span>%s</span>", word)
+			before = " "
+		}
+		w.put("</pre>\n")
+	}
 	if len(s.Charts) > 0 {
 		w.open("div", map[bool]string{true: "strips", false: "charts"}[s.Charts[0].Strip])
 		for _, c := range s.Charts {
