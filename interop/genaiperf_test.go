@@ -116,7 +116,7 @@ func TestGenAIPerfForTritonProfile(t *testing.T) {
 		check(t, err)
 		triton := serve(t, program, "--model-repository", repository, "--model-control-mode", "explicit",
 			"--load-model", "vllm", "--load-model", "tensorrtllm", "--exit-timeout-secs", "1")
-		// Triton's OpenAI front end needs a GPU backend, so the simulator takes its port.
+		// The simulator stands in for Triton's OpenAI front end, which this server lacks.
 		frontEnd := serve(t, rig.Program("run"), "sim", "--listen", "127.0.0.1:9000", "--model", "vllm", "--ttft", "5ms", "--itl", "1ms")
 		check(t, triton.AwaitOK(t.Context(), "http://127.0.0.1:8000/v2/health/ready"))
 		check(t, frontEnd.AwaitOK(t.Context(), "http://127.0.0.1:9000/v1/models"))
@@ -137,9 +137,8 @@ func TestGenAIPerfForTritonProfile(t *testing.T) {
 			}
 			table, err := os.ReadFile(filepath.Join(exports, "profile_export_genai_perf.csv"))
 			check(t, err)
-			t.Logf("%s: %+v", line, result.Summary.Verdict)
-			if len(result.Records) != 10 || !strings.Contains(string(table), want) {
-				t.Errorf("%s: %d requests, want 10, and %q in:\n%s", line, len(result.Records), want, table)
+			if len(result.Records) != 10 || result.Summary.Verdict.Status != "valid" || !strings.Contains(string(table), want) {
+				t.Errorf("%s: %+v after %d requests, want valid after 10, and %q in:\n%s", line, result.Summary.Verdict, len(result.Records), want, table)
 			}
 		}
 	})

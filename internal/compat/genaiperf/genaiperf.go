@@ -92,7 +92,7 @@ func (j *job) run(ctx context.Context, args []string) (err error) {
 		}
 		return err
 	case process:
-		return j.merge()
+		return j.merge(ctx)
 	}
 	return j.measure(ctx)
 }

@@ -1,6 +1,7 @@
 package genaiperf
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -8,15 +9,21 @@ import (
 	"strings"
 
 	"airgauge/internal/exit"
+	"airgauge/internal/fence"
 	"airgauge/internal/genaiexport"
 	"airgauge/internal/result"
 )
 
 // merge is process-export-files.
-func (j *job) merge() error {
+func (j *job) merge(ctx context.Context) error {
 	if j.asks("--generate-plots", "--enable-checkpointing") {
 		return fmt.Errorf("--generate-plots and --enable-checkpointing do not apply to %s: leave them out", process)
 	}
+	f, err := fence.Raise(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
 	root := j.get("--input-directory")
 	clients, err := clientsIn(root)
 	if err != nil {

@@ -49,9 +49,6 @@ func (j *job) translate(a assets) (*native, error) {
 			n.give(name, j.values[f.name()]...)
 		}
 	}
-	if j.on("--streaming") {
-		n.give("streaming", "true")
-	}
 	endpointType, err := j.giveEndpoint(n)
 	if err == nil {
 		err = j.giveInput(n, a, endpointType)
