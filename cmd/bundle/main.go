@@ -22,7 +22,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newKeygenCommand(), newInitCommand(), newCreateCommand(),
 		newVerifyCommand(), newInspectCommand(), newDiffCommand(), newSignCommand(), newExtractCommand(),
-		newSplitCommand(), newPushCommand(), newPullCommand(),
+		newSplitCommand(), newPushCommand(), newPullCommand(), newVerifyExportCommand(),
 		command.Version(),
 	)
 	return root

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"airgauge/internal/export"
 	"airgauge/internal/fence"
 	"airgauge/internal/report"
 	"airgauge/internal/result"
@@ -14,12 +15,14 @@ import (
 
 func newReportCommand() *cobra.Command {
 	var o output
+	var trust exportTrust
 	cmd := &cobra.Command{
-		Use:   "report DIR",
+		Use:   "report DIR|EXPORT",
 		Short: "Rebuild a run's summary, report and exports from its records",
 		Long: `Work out a run's result again from its folder alone, even if the run was killed,
 print it, and replace the files that derive from it. DIR is the run's folder, or
-an --artifact-dir that holds one run. The exit code follows the verdict.`,
+an --artifact-dir that holds one run. The exit code follows the verdict.
+Given a file from "run export", it prints the report and writes nothing.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f, err := fence.Raise(cmd.Context(), nil)
@@ -27,6 +30,9 @@ an --artifact-dir that holds one run. The exit code follows the verdict.`,
 				return err
 			}
 			defer f.Close()
+			if len(trust) > 0 || export.Is(args[0]) {
+				return trust.report(cmd, args[0], &o)
+			}
 			folder, err := result.Find(args[0])
 			if err != nil {
 				return err
@@ -43,6 +49,7 @@ an --artifact-dir that holds one run. The exit code follows the verdict.`,
 		},
 	}
 	o.bind(cmd)
+	trust.bind(cmd)
 	cmd.Flags().Var(&o.format, "format", "print the result as text, json, html, markdown or csv (default text)")
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	return cmd
