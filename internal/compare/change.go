@@ -20,8 +20,8 @@ type Figure struct {
 	asked bool
 }
 
-// DefaultFigures are few, since each one widens the intervals of the rest.
-func DefaultFigures() (figures []Figure) {
+// defaultFigures are few, since each one widens the intervals of the rest.
+func defaultFigures() (figures []Figure) {
 	for _, metric := range []string{result.TimeToFirstToken, result.InterTokenLatency, result.RequestLatency} {
 		figures = append(figures, Figure{Metric: metric, Stat: "p50"}, Figure{Metric: metric, Stat: "p99"})
 	}
@@ -47,15 +47,14 @@ func ParseFigures(names []string) (figures []Figure, err error) {
 	return figures, nil
 }
 
-// Label names the figure in words.
-func (f Figure) Label() string {
-	if f.Metric == plan.ErrorRate {
+func label(f Figure, d result.Definition) string {
+	switch {
+	case f.Metric == plan.ErrorRate:
 		return "Error rate"
-	}
-	if d := result.Define(f.Metric); f.Stat == "avg" && d.Unit != "ms" {
+	case f.Stat == "avg" && d.Unit != "ms":
 		return d.Label
 	}
-	return result.Define(f.Metric).Label + " " + f.Stat
+	return d.Label + " " + f.Stat
 }
 
 // The calls on a change.
@@ -79,16 +78,11 @@ type Change struct {
 	High     *float64 `json:"high"`
 	Call     string   `json:"call"`
 
+	label string
+	// sign is 1 if more is worse, and otherwise -1.
+	sign float64
 	// bounds gives the interval at a confidence. It is nil if there is none.
 	bounds func(confidence float64) (low, high float64)
-}
-
-// sign is 1 if more is worse.
-func (f Figure) sign() float64 {
-	if result.Define(f.Metric).Better == result.Higher {
-		return -1
-	}
-	return 1
 }
 
 func (l *Level) measure(figures []Figure) {
@@ -98,7 +92,11 @@ func (l *Level) measure(figures []Figure) {
 		if repeated || a == nil && b == nil && !f.asked && f.Metric != plan.ErrorRate {
 			continue
 		}
-		c := &Change{Figure: f, Unit: result.Define(f.Metric).Unit, Call: Missing}
+		d := result.Define(f.Metric)
+		c := &Change{Figure: f, Unit: d.Unit, Call: Missing, label: label(f, d), sign: 1}
+		if d.Better == result.Higher {
+			c.sign = -1
+		}
 		if f.Metric == plan.ErrorRate {
 			c.failures(l, a, b)
 		} else {
@@ -121,7 +119,7 @@ func (c *Change) call(confidence float64) {
 	}
 	if low > 0 || high < 0 {
 		c.Call = Better
-		if (low > 0) == (c.sign() > 0) {
+		if (low > 0) == (c.sign > 0) {
 			c.Call = Worse
 		}
 	}

@@ -19,7 +19,7 @@ const Confidence = 0.95
 
 // Options says what to compare and what to demand.
 type Options struct {
-	// Figures are the ones to judge; with none, DefaultFigures.
+	// Figures are the ones to judge; with none, defaultFigures.
 	Figures []Figure
 	// Gate is nil if nothing is demanded.
 	Gate *Gate
@@ -75,7 +75,7 @@ func Compare(sides []Side, o Options) (*Result, error) {
 		return nil, exit.Usagef("a comparison needs two sides")
 	}
 	if len(o.Figures) == 0 {
-		o.Figures = DefaultFigures()
+		o.Figures = defaultFigures()
 	} else {
 		o.Figures = append(slices.Clone(o.Figures), Figure{plan.ErrorRate, "avg", false})
 	}

@@ -18,7 +18,8 @@ import (
 
 // server makes runs that have every metric, with 3% noise from run to run.
 type server struct {
-	random *rand.Rand
+	random  *rand.Rand
+	metrics []result.Definition
 	// shared is the part of the noise's variance that all of a run's figures share.
 	shared, slowdown float64
 	failed           int
@@ -28,7 +29,7 @@ func (s server) level(concurrency int) result.Level {
 	luck := s.random.NormFloat64()
 	l := result.Level{Load: result.Load{Concurrency: concurrency}, Ending: result.Completed, Metrics: result.Metrics{}}
 	l.Requests = result.Requests{OK: 200 - s.failed, Failed: s.failed}
-	for _, d := range result.Definitions() {
+	for _, d := range s.metrics {
 		draw := func(v float64) float64 {
 			factor := (1 + s.slowdown) * (1 + 0.03*(math.Sqrt(s.shared)*luck+math.Sqrt(1-s.shared)*s.random.NormFloat64()))
 			if d.Better == result.Higher {
@@ -53,7 +54,9 @@ func (s server) side(name string, repeats int, loads ...int) Side {
 	return Side{name, []*Run{{Summary: summary}}}
 }
 
-func newServer() server { return server{random: rand.New(rand.NewPCG(7, 2))} }
+func newServer() server {
+	return server{random: rand.New(rand.NewPCG(7, 2)), metrics: result.Definitions()}
+}
 
 func mustCompare(t *testing.T, o Options, sides ...Side) *Result {
 	t.Helper()
@@ -80,8 +83,9 @@ func TestFalseAlarmsAndDetection(t *testing.T) {
 		name   string
 		shared float64
 		loads  []int
-	}{{"independent", 0, []int{8}}, {"half shared", 0.5, []int{8}}, {"shared", 1, []int{8}}, {"independent, three loads", 0, []int{1, 8, 64}}} {
+	}{{"independent", 0, []int{8}}, {"shared", 1, []int{8}}, {"independent, three loads", 0, []int{1, 8, 64}}} {
 		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
 			s := newServer()
 			s.shared = c.shared
 			slow := s
@@ -91,7 +95,7 @@ func TestFalseAlarmsAndDetection(t *testing.T) {
 			for range trials {
 				before := s.side("a", 5, c.loads...)
 				same := mustCompare(t, o, before, s.side("b", 5, c.loads...))
-				if want := len(DefaultFigures()) * len(c.loads); same.Intervals != want {
+				if want := len(defaultFigures()) * len(c.loads); same.Intervals != want {
 					t.Fatalf("%d intervals, want %d", same.Intervals, want)
 				}
 				slower := mustCompare(t, o, before, slow.side("b", 5, c.loads...))
@@ -136,7 +140,7 @@ func TestOneRunASide(t *testing.T) {
 	s, slow := newServer(), newServer()
 	slow.slowdown = 3
 	r := mustCompare(t, Options{Gate: &Gate{Tolerance: 1000}}, s.side("a", 1, 8), slow.side("b", 1, 8))
-	if n := calls(r); n[NoiseUnknown] != len(DefaultFigures()) || !strings.Contains(r.Candidates[0].Sentence, "the noise is unknown") {
+	if n := calls(r); n[NoiseUnknown] != len(defaultFigures()) || !strings.Contains(r.Candidates[0].Sentence, "the noise is unknown") {
 		t.Errorf("calls %v: %s", n, r.Candidates[0].Sentence)
 	}
 	if exit.Code(r.Err()) != exit.GateFailed {

@@ -64,13 +64,19 @@ func (l *Loader) Side(arg string) (Side, error) {
 		if err != nil {
 			return side, exit.Hint(exit.With(exit.Usage, err), sideHint)
 		}
+		var runs []*Run
 		for _, path := range found {
 			run, err := l.read(path)
 			if err != nil {
 				return side, err
 			}
-			run.Path, side.Runs = path, append(side.Runs, run)
+			run.Path, runs = path, append(runs, run)
 		}
+		// Beside our own results, our files in genai-perf's layout only repeat them.
+		if slices.ContainsFunc(runs, func(r *Run) bool { return !r.partial }) {
+			runs = slices.DeleteFunc(runs, func(r *Run) bool { return r.partial && r.program == peer.Airgauge })
+		}
+		side.Runs = append(side.Runs, runs...)
 	}
 	return side, nil
 }
@@ -122,7 +128,7 @@ func (l *Loader) read(path string) (*Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		return FromSummary(summary)
+		return fromSummary(summary)
 	}
 	text, err := export.ReadFile(path, l.Trust, l.Notes)
 	if err != nil {
@@ -135,8 +141,8 @@ func (l *Loader) read(path string) (*Run, error) {
 	return run, nil
 }
 
-// FromSummary returns a run with its real names.
-func FromSummary(s *result.Summary) (*Run, error) {
+// fromSummary returns a run with its real names.
+func fromSummary(s *result.Summary) (*Run, error) {
 	settings, err := export.SettingsOf(&s.Plan, func(text string) string { return text })
 	return &Run{Summary: s, program: peer.Airgauge, settings: settings}, err
 }
@@ -177,7 +183,7 @@ func parseSummary(text []byte) (*Run, error) {
 	if slices.ContainsFunc(s.Levels, damaged) {
 		return nil, errors.New("a level has a damaged histogram or a negative count")
 	}
-	return FromSummary(&s)
+	return fromSummary(&s)
 }
 
 func damaged(l result.Level) bool {

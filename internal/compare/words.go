@@ -18,7 +18,7 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
-func (c *Change) phrase() string { return strings.ToLower(c.Label()) }
+func (c *Change) phrase() string { return strings.ToLower(c.label) }
 
 // amount gives a change or one of its bounds.
 func (c *Change) amount(v *float64) string {
@@ -56,7 +56,7 @@ func (c *Change) cells() []string {
 		}
 		return report.Number(*v)
 	}
-	return []string{c.Label() + " (" + c.Unit + ")", figure(c.Baseline), figure(c.Value), c.amount(c.Change), c.interval(), strings.ReplaceAll(c.Call, "_", " ")}
+	return []string{c.label + " (" + c.Unit + ")", figure(c.Baseline), figure(c.Value), c.amount(c.Change), c.interval(), strings.ReplaceAll(c.Call, "_", " ")}
 }
 
 func (l *Level) title() string {

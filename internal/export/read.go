@@ -76,6 +76,9 @@ func (d *Document) summary() (*result.Summary, error) {
 	} else {
 		s.Study = study.Conclude(&s.Plan, s.Levels)
 	}
+	if len(s.Study.Points) > 1 && p.Study.Search == nil {
+		s.Plan.Study.Axes = []plan.Axis{{Name: withheld}} // it is shown as the sweep that it was
+	}
 	return s, nil
 }
 
