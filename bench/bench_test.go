@@ -13,9 +13,9 @@ import (
 
 func TestCompare(t *testing.T) {
 	log := []served{
-		{"c", 90e6, []int64{91e6, 92e6}},
-		{"b", 15e6, []int64{25e6, 35e6, 45e6}},
-		{"a", 10e6, []int64{20e6, 30e6, 40e6}},
+		{ID: "c", ArrivedNS: 90e6, TokensNS: []int64{91e6, 92e6}},
+		{ID: "b", ArrivedNS: 15e6, TokensNS: []int64{25e6, 35e6, 45e6}},
+		{ID: "a", ArrivedNS: 10e6, TokensNS: []int64{20e6, 30e6, 40e6}},
 	}
 	record := func(id, status string, events ...int64) rig.Record {
 		return rig.Record{ID: id, Phase: "measure", Status: status, EventsNS: events}
@@ -65,7 +65,7 @@ func TestOnlyMetTargetsPass(t *testing.T) {
 	}
 	for only, passes := range map[string]bool{"met|free": true, "high": false, "low": false, "unknown": false, "": false, "typo": false, "(": false} {
 		var out strings.Builder
-		if err := runAll(t.Context(), &out, all, only); (err == nil) != passes {
+		if err := (settings{only: only}).runAll(t.Context(), &out, all); (err == nil) != passes {
 			t.Errorf("ONLY=%s: %v\n%s", only, err, &out)
 		}
 	}

@@ -21,31 +21,63 @@ type benchmark struct {
 	run         func(ctx context.Context, dir string) ([]figure, error)
 }
 
-func benchmarks() []benchmark {
+// settings are the variables of `make bench`.
+type settings struct {
+	only           string
+	runs, peerRuns int
+	peers          string
+	scale          float64
+	markdown       bool
+}
+
+func (s settings) benchmarks() []benchmark {
 	return []benchmark{
-		{"exact", "run on one core against the simulator's log: 1,000 streams of 200 tokens, 20 ms a token", exact},
+		{"standard", "run and the floor, on 1,000 streams and 3,000 requests of 200 tokens in and out", s.standard},
+		{"unstreamed", "run and wrk, on 64 connections to a server that answers at once", s.unstreamed},
+		{"pacing", "run and a bare timerfd pacer, at 2,000 requests a second", s.pacing},
+		{"scaling", "10,000 short requests, and ten times as many", s.scaling},
 		{"verify", "bundle verify on 512 MiB, against zstd, tar and openssl: seven runs each, in turns", verifySpeed},
 		{"bundle-memory", "create and verify 5 GiB of JSONL, and run with it unused", bundleMemory},
 	}
 }
 
 func main() {
-	only := flag.String("only", "", "run the benchmarks whose names match this `regexp`")
+	var s settings
+	flag.StringVar(&s.only, "only", "", "run the benchmarks whose names match this `regexp`")
+	flag.IntVar(&s.runs, "runs", 5, "trials of each client")
+	flag.IntVar(&s.peerRuns, "peer-runs", 5, "trials of each client in the peers benchmark")
+	flag.StringVar(&s.peers, "peers", "", "run the peers whose names match this `regexp`")
+	flag.Float64Var(&s.scale, "scale", 1, "share of each load's streams, requests and seconds to send")
+	flag.BoolVar(&s.markdown, "markdown", false, "print tables as Markdown")
 	flag.Parse()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := errors.New("AIRGAUGE_BIN is not set: run this with `make bench`")
-	if os.Getenv("AIRGAUGE_BIN") != "" {
-		err = runAll(ctx, os.Stdout, benchmarks(), *only)
-	}
-	stop()
-	if err != nil {
+	if err := s.start(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func runAll(ctx context.Context, out io.Writer, all []benchmark, only string) error {
-	pattern, err := regexp.Compile(only)
+// start runs the benchmarks, or the part of one that args name.
+func (s settings) start(args []string) error {
+	switch {
+	case len(args) > 0 && args[0] == floorCommand:
+		return floorMain(args[1:])
+	case os.Getenv("AIRGAUGE_BIN") == "":
+		return errors.New("AIRGAUGE_BIN is not set: run this with `make bench`")
+	case s.runs < 1 || s.peerRuns < 1:
+		return errors.New("RUNS and PEER_RUNS must be at least 1")
+	case !(s.scale > 0 && s.scale <= 1):
+		return errors.New("SCALE must be above 0 and at most 1")
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	if s.scale != 1 {
+		fmt.Printf("SCALE=%g: these loads are smaller than those that the targets are for.\n\n", s.scale)
+	}
+	return s.runAll(ctx, os.Stdout, s.benchmarks())
+}
+
+func (s settings) runAll(ctx context.Context, out io.Writer, all []benchmark) error {
+	pattern, err := regexp.Compile(s.only)
 	if err != nil {
 		return fmt.Errorf("ONLY: %w", err)
 	}
@@ -56,28 +88,33 @@ func runAll(ctx context.Context, out io.Writer, all []benchmark, only string) er
 		if !pattern.MatchString(b.name) {
 			continue
 		}
-		if err := runOne(ctx, out, b); ctx.Err() != nil {
+		if err := s.runOne(ctx, out, b); ctx.Err() != nil {
 			return errors.New("interrupted")
 		} else if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", b.name, err))
 		}
 	}
 	if !slices.ContainsFunc(names, pattern.MatchString) {
-		return fmt.Errorf("%q matches none of %q", only, names)
+		return fmt.Errorf("%q matches none of %q", s.only, names)
 	}
 	return errors.Join(failures...)
 }
 
-func runOne(ctx context.Context, out io.Writer, b benchmark) (err error) {
+func (s settings) runOne(ctx context.Context, out io.Writer, b benchmark) (err error) {
 	dir, err := os.MkdirTemp("", "airgauge-bench-")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	fmt.Fprintf(out, "%s: %s\n", b.name, b.about)
+	heading := "%s: %s\n"
+	if s.markdown {
+		heading = "### %s\n\n%s.\n\n"
+	}
+	fmt.Fprintf(out, heading, b.name, b.about)
+	// What was measured before a failure is still worth reading.
 	figures, err := b.run(ctx, dir)
 	if err != nil {
-		return err
+		fmt.Fprintf(out, "  Failed: %.300s\n\n", err)
 	}
-	return report(out, figures)
+	return errors.Join(err, report(out, figures, s.markdown))
 }

@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
-	"path/filepath"
+	"slices"
 	"strconv"
-	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -33,96 +34,101 @@ func twoCores() (client, server int, err error) {
 	return cores[0], cores[1], nil
 }
 
-// pinned is a command that keeps to one core, with all that it starts.
+// pinned is a command that keeps to one core, with all that it starts. They
+// form a process group, which is killed when the context ends.
 func pinned(ctx context.Context, core int, program string, args ...string) *exec.Cmd {
-	return exec.CommandContext(ctx, "taskset", append([]string{"--cpu-list", strconv.Itoa(core), program}, args...)...)
+	cmd := exec.CommandContext(ctx, "taskset", append([]string{"--cpu-list", strconv.Itoa(core), program}, args...)...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	return cmd
 }
 
 // cost is what a program used, with its helper processes.
 type cost struct {
 	started time.Time
+	wall    time.Duration
 	cpu     time.Duration
 	// peakBytes is the sum of each process's peak resident size and of the memory
 	// files that they held. Shared pages count in each, so it errs high.
 	peakBytes int64
+	// sharedOnceBytes is the peak of the summed proportional sizes, and the memory files.
+	sharedOnceBytes int64
+	output          string
 }
 
-// watch runs a command to its end and returns its cost.
-func watch(cmd *exec.Cmd) (cost, error) {
+// A watcher follows a program and all that it starts.
+type watcher struct {
+	// sharedOnce asks for cost.sharedOnceBytes, which is fair to a program that
+	// forks. Reading it holds the program up, so it is read once a second.
+	sharedOnce bool
+	// during runs beside the program, until its context ends.
+	during func(ctx context.Context, pid int)
+}
+
+func watch(cmd *exec.Cmd) (cost, error) { return watcher{}.watch(cmd) }
+
+// watch runs a command to its end and returns its cost, even if it failed.
+func (w watcher) watch(cmd *exec.Cmd) (cost, error) {
 	// A helper that outlives the program becomes our child, so its CPU time is not lost.
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		return cost{}, err
 	}
-	var out strings.Builder
-	cmd.Stdout, cmd.Stderr = &out, &out
+	// A file and not a pipe, whose end would wait for any helper that holds it.
+	out, err := os.CreateTemp("", "airgauge-bench-*.log")
+	if err != nil {
+		return cost{}, err
+	}
+	defer func() { _, _ = out.Close(), os.Remove(out.Name()) }()
+	cmd.Stdout, cmd.Stderr = out, out
+	seen := newMemory()
 	c := cost{started: time.Now()}
 	if err := cmd.Start(); err != nil {
 		return c, err
 	}
-	done := make(chan error)
-	go func() { done <- cmd.Wait() }()
-	seen := memory{resident: map[int]int64{}, files: map[uint64]int64{}}
-	for running := true; running; {
-		select {
-		case err := <-done:
-			if err != nil {
-				return c, fmt.Errorf("%s: %w\n%s", cmd, err, &out)
-			}
-			running = false
-		case <-time.After(100 * time.Millisecond):
-			seen.sample(cmd.Process.Pid)
-		}
+	running, ended := context.WithCancel(context.Background())
+	var beside sync.WaitGroup
+	beside.Go(func() { seen.follow(running, cmd.Process.Pid, w.sharedOnce) })
+	if w.during != nil {
+		beside.Go(func() { w.during(running, cmd.Process.Pid) })
+	}
+	err = cmd.Wait()
+	c.wall = time.Since(c.started)
+	ended()
+	beside.Wait()
+	if cmd.ProcessState == nil {
+		return c, err
 	}
 
-	c.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	for pid, size := range seen.resident {
-		c.peakBytes += size
-		// This fails for a process that is already counted in the program's own time.
-		var usage unix.Rusage
-		if _, err := unix.Wait4(pid, nil, 0, &usage); err == nil {
-			c.cpu += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-		}
-	}
-	for _, size := range seen.files {
-		c.peakBytes += size
-	}
-	if c.peakBytes == 0 {
+	c.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime() + reap(slices.Collect(maps.Keys(seen.resident)))
+	c.peakBytes, c.sharedOnceBytes = seen.peaks(cmd.ProcessState)
+	text, _ := os.ReadFile(out.Name()) // it serves only to explain
+	c.output = string(text)
+	switch {
+	case err != nil:
+		return c, fmt.Errorf("%s: %w\n%s", cmd, err, text[max(0, len(text)-4000):])
+	case c.peakBytes == 0:
 		return c, fmt.Errorf("%s ended before its memory could be read", cmd)
 	}
 	return c, nil
 }
 
-// memory holds the largest sizes seen, in bytes, by process ID and by inode.
-type memory struct {
-	resident map[int]int64
-	files    map[uint64]int64
-}
-
-// sample reads a process and its descendants. Any may end meanwhile, so errors are skipped.
-func (m memory) sample(pid int) {
-	proc := "/proc/" + strconv.Itoa(pid)
-	status, _ := os.ReadFile(proc + "/status")
-	if _, rest, ok := strings.Cut(string(status), "VmHWM:"); ok {
-		kib, _ := strconv.ParseInt(strings.Fields(rest)[0], 10, 64)
-		m.resident[pid] = max(m.resident[pid], kib<<10)
-	}
-	// Memory files are opened before the sockets. Reading thousands of links ten
-	// times a second would disturb what is measured.
-	const earlyDescriptors = 64
-	for fd := range earlyDescriptors {
-		path := proc + "/fd/" + strconv.Itoa(fd)
-		var stat syscall.Stat_t
-		if target, _ := os.Readlink(path); strings.HasPrefix(target, "/memfd:") && syscall.Stat(path, &stat) == nil {
-			m.files[stat.Ino] = max(m.files[stat.Ino], stat.Blocks*512)
-		}
-	}
-	lists, _ := filepath.Glob(proc + "/task/*/children")
-	for _, list := range lists {
-		children, _ := os.ReadFile(list)
-		for word := range strings.FieldsSeq(string(children)) {
-			if child, err := strconv.Atoi(word); err == nil {
-				m.sample(child)
+// reap waits for those of the processes that became our children, kills any that
+// linger, and returns their CPU time. The others are counted in their parent's.
+func reap(pids []int) (cpu time.Duration) {
+	deadline := time.Now().Add(10 * time.Second)
+	slices.Sort(pids) // parents first, as their end hands us their children
+	for _, pid := range pids {
+		for {
+			var usage unix.Rusage
+			if ended, err := unix.Wait4(pid, nil, unix.WNOHANG, &usage); err != nil || ended != 0 {
+				cpu += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+				break
 			}
+			if time.Now().After(deadline) {
+				_ = unix.Kill(pid, unix.SIGKILL) // it may just have ended
+			}
+			time.Sleep(5 * time.Millisecond)
 		}
 	}
+	return cpu
 }

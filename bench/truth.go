@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -15,6 +16,8 @@ type served struct {
 	ID        string
 	ArrivedNS int64   `json:"arrived_ns"`
 	TokensNS  []int64 `json:"tokens_ns"`
+	Output    int     `json:"output_tokens"`
+	Complete  bool
 }
 
 // A comparison holds, for each measured request, true times and the absolute
@@ -74,3 +77,19 @@ func compare(records []rig.Record, log []served) (comparison, error) {
 }
 
 func ms(ns int64) float64 { return float64(ns) / 1e6 }
+
+// arrivals returns the first and the last arrival in a log, which must not be empty.
+func arrivals(log []served) (first, last time.Time) {
+	earlier := func(a, b served) int { return cmp.Compare(a.ArrivedNS, b.ArrivedNS) }
+	return time.Unix(0, slices.MinFunc(log, earlier).ArrivedNS), time.Unix(0, slices.MaxFunc(log, earlier).ArrivedNS)
+}
+
+// generated counts the tokens of the replies that were written to their end.
+func generated(log []served) (tokens int) {
+	for _, s := range log {
+		if s.Complete {
+			tokens += s.Output
+		}
+	}
+	return tokens
+}
