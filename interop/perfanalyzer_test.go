@@ -4,7 +4,6 @@ package interop
 
 import (
 	"encoding/csv"
-	"errors"
 	"math"
 	"os"
 	"os/exec"
@@ -55,35 +54,44 @@ type analyzerRun struct {
 	tables map[string][][]string // by file name
 }
 
-func runAnalyzer(t *testing.T, program string, args []string) analyzerRun {
+// startAnalyzer starts a program in an empty folder, and returns the function that waits for it.
+func startAnalyzer(t *testing.T, program string, args ...string) (wait func() analyzerRun) {
 	t.Helper()
+	var out strings.Builder
 	cmd := exec.CommandContext(t.Context(), program, args...)
-	cmd.Dir = t.TempDir()
-	out, err := cmd.CombinedOutput()
-	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
+	cmd.Dir, cmd.Stdout, cmd.Stderr = t.TempDir(), &out, &out
+	check(t, cmd.Start())
+	return func() analyzerRun {
+		if err := cmd.Wait(); cmd.ProcessState == nil {
+			t.Fatal(err)
+		}
+		r := analyzerRun{cmd.ProcessState.ExitCode(), out.String(), map[string][][]string{}}
+		files, err := os.ReadDir(cmd.Dir)
 		check(t, err)
+		for _, file := range files {
+			r.tables[file.Name()] = readTable(t, filepath.Join(cmd.Dir, file.Name()))
+		}
+		return r
 	}
-	r := analyzerRun{cmd.ProcessState.ExitCode(), string(out), map[string][][]string{}}
-	files, err := os.ReadDir(cmd.Dir)
-	check(t, err)
-	for _, file := range files {
-		r.tables[file.Name()] = readTable(t, filepath.Join(cmd.Dir, file.Name()))
-	}
-	return r
 }
 
 func TestPerfAnalyzer(t *testing.T) {
 	theirs, err := rig.PerfAnalyzer(t.Context())
 	check(t, err)
 	ours := filepath.Join(standInFolder(t, "perf_analyzer"), "perf_analyzer")
-	triton := startTriton(t, "ensemble", "cached", "sequence")
-	addresses := strings.NewReplacer("HTTP", "-u "+triton.HTTP, "GRPC", "-i grpc -u "+triton.GRPC, "METRICS", triton.Metrics+"/metrics")
+	// Each has a server of its own and they run at once, so other work on the host slows both alike.
+	server := func() *strings.Replacer {
+		triton := startTriton(t, "ensemble", "cached", "sequence")
+		return strings.NewReplacer("HTTP", "-u "+triton.HTTP, "GRPC", "-i grpc -u "+triton.GRPC, "METRICS", triton.Metrics+"/metrics")
+	}
+	theirServer, ourServer := server(), server()
 
 	// both demands the same exit code, and files with the same names, columns and number of rows.
 	both := func(t *testing.T, code int, flags string) (want, got analyzerRun) {
 		t.Helper()
-		args := strings.Fields(addresses.Replace(flags) + " -f out.csv")
-		want, got = runAnalyzer(t, theirs, args), runAnalyzer(t, ours, args)
+		flags += " -f out.csv"
+		waitForTheirs := startAnalyzer(t, theirs, strings.Fields(theirServer.Replace(flags))...)
+		got, want = startAnalyzer(t, ours, strings.Fields(ourServer.Replace(flags))...)(), waitForTheirs()
 		if want.code != code || got.code != code || len(got.tables) != len(want.tables) {
 			t.Fatalf("want exit code %d\ntheirs: %d, %d files\n%s\nours: %d, %d files\n%s", code, want.code, len(want.tables), want.output, got.code, len(got.tables), got.output)
 		}
@@ -95,14 +103,16 @@ func TestPerfAnalyzer(t *testing.T) {
 		return want, got
 	}
 
+	// Each case has a queue. On a busy host, the real program's own wake-ups add
+	// more than 5% to a lone request of 20 ms, and kernel timestamps keep them out of ours.
 	for name, flags := range map[string]string{
-		"http":  "-m delay HTTP --concurrency-range 2",
+		"http":  "-m delay HTTP --concurrency-range 4",
 		"grpc":  "-m delay GRPC -b 4 --concurrency-range 4 --measurement-mode count_windows",
-		"rate":  "-m delay GRPC --request-rate-range 20 --async",
-		"count": "-m delay HTTP --request-count 60 --warmup-request-count 5",
+		"rate":  "-m delay GRPC --request-rate-range 100 --max-threads 5",
+		"count": "-m delay HTTP --concurrency-range 5 --request-count 55 --warmup-request-count 5",
 	} {
 		t.Run("figures/"+name, func(t *testing.T) {
-			// The two run in turn, so other work on the host can spoil a pair.
+			// A stall of one server can still spoil a pair.
 			for range 3 {
 				want, got := both(t, 0, flags+" -p 1000 -s 50 --verbose-csv")
 				worst := 0.0
@@ -122,7 +132,7 @@ func TestPerfAnalyzer(t *testing.T) {
 	for name, flags := range map[string]string{
 		"ensemble": "-m ensemble GRPC -p 500 -s 900 --concurrency-range 1:2 --verbose-csv --collect-metrics --metrics-url METRICS",
 		"cache":    "-m cached HTTP -p 500 -s 9000 --request-rate-range 20 --percentile 80 --verbose-csv",
-		"sequence": "-m sequence GRPC --request-count 20",
+		"sequence": "-m sequence GRPC -p 500 -s 9000",
 		"binary":   "-m delay HTTP -p 500 -s 900 --binary-search --concurrency-range 1:2 -l 5000",
 	} {
 		t.Run("shape/"+name, func(t *testing.T) {
@@ -155,9 +165,24 @@ func TestPerfAnalyzer(t *testing.T) {
 		})
 	}
 
+	// Model Analyzer widens the window of just the ranks whose tagged lines ask for it.
+	t.Run("one rank fails", func(t *testing.T) {
+		mpi, err := rig.OpenMPI(t.Context())
+		check(t, err)
+		rank := func(flags string) []string {
+			return append([]string{"-n", "1", ours, "--enable-mpi"}, strings.Fields(ourServer.Replace(flags))...)
+		}
+		got := startAnalyzer(t, filepath.Join(mpi, "mpiexec"), slices.Concat([]string{"--allow-run-as-root", "--oversubscribe", "--tag-output"},
+			rank("-m cached HTTP -p 500 -s 9000 -f cached.csv"), []string{":"}, rank("-m delay GRPC -p 1 -r 3 -f delay.csv"))...)()
+		asked := regexp.MustCompile(`(?m)^\[\d+,(\d+)\].*larger time window`).FindAllStringSubmatch(got.output, -1)
+		if got.code != 3 || len(asked) != 1 || asked[0][1] != "1" || len(got.tables) != 1 || len(got.tables["cached.csv"]) != 2 {
+			t.Errorf("exit code %d, files %q, output:\n%s", got.code, got.tables, got.output)
+		}
+	})
+
 	t.Run("every flag is known", func(t *testing.T) {
 		flags := func(program string, args ...string) []string {
-			return regexp.MustCompile(`\B--?[a-zA-Z][-a-z]*`).FindAllString(runAnalyzer(t, program, args).output, -1)
+			return regexp.MustCompile(`\B--?[a-zA-Z][-a-z]*`).FindAllString(startAnalyzer(t, program, args...)().output, -1)
 		}
 		known, listed := flags(ours, "--help"), flags(theirs)
 		if len(listed) < 70 {
