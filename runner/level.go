@@ -50,7 +50,7 @@ type level struct {
 	// calls governs requests in flight; abort gives them all up.
 	calls    context.Context
 	abort    context.CancelCauseFunc
-	inFlight sync.WaitGroup
+	inFlight *crew
 	// turns ends when conversations may begin no further turn.
 	turns    context.Context
 	endTurns context.CancelFunc
@@ -71,6 +71,8 @@ func (s *Session) Measure(ctx context.Context, spec Level) (result.Level, error)
 	l := &level{Session: s, index: spec.Index, plan: &spec.Plan, stop: spec.Stop, meetToStart: spec.meetToStart, meetToStop: spec.meetToStop}
 	l.calls, l.abort = context.WithCancelCause(ctx)
 	defer l.abort(nil)
+	l.inFlight = newCrew()
+	defer l.inFlight.Dismiss()
 	l.turns, l.endTurns = context.WithCancel(l.calls)
 	defer l.endTurns()
 	disconnect := sync.OnceFunc(func() {
