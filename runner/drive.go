@@ -10,6 +10,7 @@ import (
 
 // run sends both phases, and leaves the level's last line in l.log.
 func (l *level) run(ctx context.Context, warmup, measured *phase) error {
+	sleep(ctx, l.env.Clock.Until(l.plan.Shard.StartAt))
 	l.started = l.env.Clock.Now()
 	l.log = result.LevelLog{Index: l.index, Plan: *l.plan, Start: l.started, Ending: result.Unfinished, RecordsFrom: l.records.Size(), Triton: l.tritonLog()}
 	if err := l.levels.Append(l.log); err != nil {

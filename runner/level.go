@@ -91,6 +91,9 @@ func (s *Session) Measure(ctx context.Context, spec Level) (result.Level, error)
 			return result.Level{}, err
 		}
 	}
+	if err := l.awaitStart(ctx); err != nil {
+		return result.Level{}, err
+	}
 	// A server that is gone after the first level is a result, not an error.
 	unreachable := l.connect(ctx)
 	if unreachable != nil && (s.Folder() == "" || ctx.Err() != nil) {
@@ -150,7 +153,7 @@ func (l *level) connect(ctx context.Context) error {
 // spareConnections is how many each URL should have ready.
 func (l *level) spareConnections() int {
 	load := &l.plan.Load
-	n := load.Slots()
+	n := l.ownSlots()
 	switch {
 	case load.Scheduled():
 		// What falls due while one more opens. An idle connection can tie up a

@@ -174,6 +174,9 @@ func (p *phase) make(ctx context.Context, l *level, next *job) (err error) {
 
 func (l *level) makeJob(phase result.Phase, index int) (*job, error) {
 	j := &job{at: workload.Position{Level: l.index, Phase: phase, Index: index}}
+	if index > 0 && !l.plan.Shard.Owns(index, &l.plan.Load) {
+		return j, l.outlineForeign(j)
+	}
 	models := l.plan.Endpoint.Models
 	// URLs change once for each round of models, so that every model meets every URL.
 	j.model, j.url = models[index%len(models)], index/len(models)%len(l.callers)

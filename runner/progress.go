@@ -40,8 +40,9 @@ func (l *level) progress() Progress {
 			now.Share = max(now.Share, min(1, float64(done)/float64(of)))
 		}
 	}
-	advance(p.ended.Load(), int64(p.requests))
-	advance(p.conversed.Load(), int64(p.conversations))
+	shards := max(1, l.plan.Shard.Count)
+	advance(p.ended.Load(), int64(p.requests/shards))
+	advance(p.conversed.Load(), int64(p.conversations/shards))
 	if began := p.began.Load(); began != 0 {
 		advance(l.env.Clock.Now()-began, int64(p.duration))
 	}

@@ -1,10 +1,7 @@
 package runner
 
 import (
-	"encoding/json"
-	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 
 	"airgauge/internal/exit"
@@ -16,7 +13,7 @@ import (
 func (s *Session) resume(folder result.Folder, stored result.Run) error {
 	now := s.env.Provenance
 	now.Plan, now.Server = s.plan, s.Server()
-	if change := firstChange("", identity(stored), identity(now)); change != "" {
+	if change := result.Difference(stored, now); change != "" {
 		return exit.Hint(exit.Usagef("cannot resume %s, as the plan has changed: %s", folder, change),
 			"give the flags in its %s again, or leave out --resume to start afresh", result.RunFile)
 	}
@@ -58,41 +55,4 @@ func (s *Session) Measured() []result.Level {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.SortedFunc(maps.Values(s.measured), func(a, b result.Level) int { return a.Index - b.Index })
-}
-
-// identity returns, as decoded JSON, what must stay the same through a run.
-func identity(run result.Run) (decoded any) {
-	digests := map[string]string{}
-	for _, input := range run.Inputs {
-		digests[input.Kind] += input.Digest
-	}
-	// These hold only plain data, which cannot fail to encode.
-	data, _ := json.Marshal(map[string]any{"plan": run.Plan, "urls": run.Server.URLs, "inputs": digests})
-	_ = json.Unmarshal(data, &decoded)
-	return decoded
-}
-
-// firstChange names the first member in which two JSON values differ, or is "".
-func firstChange(path string, was, now any) string {
-	before, _ := was.(map[string]any)
-	after, _ := now.(map[string]any)
-	if before == nil || after == nil {
-		if reflect.DeepEqual(was, now) {
-			return ""
-		}
-		a, _ := json.Marshal(was)
-		b, _ := json.Marshal(now)
-		return fmt.Sprintf("%s was %s and is now %s", path[1:], a, b)
-	}
-	for _, key := range slices.Sorted(maps.Keys(before)) {
-		if change := firstChange(path+"."+key, before[key], after[key]); change != "" {
-			return change
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(after)) {
-		if _, ok := before[key]; !ok {
-			return firstChange(path+"."+key, nil, after[key])
-		}
-	}
-	return ""
 }

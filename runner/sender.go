@@ -28,10 +28,13 @@ func (l *level) newSender(first *phase) *sender {
 	<-first.ready
 	load := l.plan.Load
 	s := &sender{level: l, start: l.env.Clock.Now()}
+	if set := l.plan.Shard.StartAt; s.start-set < int64(onTime) {
+		s.start = set // so that the shards' due times interleave exactly
+	}
 	if load.Rate > 0 {
 		s.schedule = pace.NewSchedule(load, draw.For(l.plan.Workload.Seed, "arrivals/"+string(first.name)))
 	}
-	if n := load.Slots(); n > 0 {
+	if n := l.ownSlots(); n > 0 {
 		s.slots = make(chan struct{}, n)
 		if load.ConcurrencyRamp > 0 {
 			s.rampSlots(n, load.ConcurrencyRamp)
@@ -71,6 +74,10 @@ func (s *sender) send(ctx context.Context, p *phase) {
 			s.due = new(s.start + int64(s.schedule.Next()))
 		} else if at := j.Turns[0].At; s.plan.Load.FixedSchedule && p.name == result.Measure && at != nil {
 			s.due = new(s.start + int64(*at))
+		}
+		if !s.plan.Shard.Owns(j.at.Index, &s.plan.Load) {
+			s.due = nil
+			continue
 		}
 		if s.due != nil {
 			if err := timer.Sleep(s.env.Clock.Until(*s.due)); err != nil {
@@ -150,7 +157,7 @@ func (s *sender) keepSpares(ctx context.Context) (refill, stop func()) {
 			// The request that asked goes first, and takes its connection.
 			sleep(ctx, time.Millisecond)
 			for _, caller := range s.callers {
-				if slots := s.plan.Load.Slots(); slots == 0 || s.active.Load() < int64(slots) {
+				if slots := s.ownSlots(); slots == 0 || s.active.Load() < int64(slots) {
 					_ = caller.Prepare(ctx, s.spareConnections()) // a request will meet the same failure, and record it
 				}
 			}

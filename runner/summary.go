@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"airgauge/internal/merge"
 	"airgauge/internal/result"
 	"airgauge/internal/study"
 	"airgauge/internal/telemetry"
@@ -63,6 +64,7 @@ func summarize(folder result.Folder, measured map[int]result.Level) (*Result, er
 	if len(logs) == 0 {
 		reasons = verdict.Reasons(&result.Level{Ending: result.Unfinished}, &run.Plan)
 	}
+	reasons = append(reasons, merge.Reasons(&run)...)
 	studied := summary.Levels
 	if run.Plan.Endpoint.Triton.Together {
 		studied = nil // they are different models, not repeats of one setting

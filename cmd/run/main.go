@@ -11,10 +11,11 @@ import (
 	"airgauge/internal/command"
 	"airgauge/internal/fence"
 	"airgauge/internal/helper"
+	"airgauge/internal/selftest"
 )
 
 func main() {
-	helper.Dispatch(os.Args, map[string]func() int{fence.HelperName: fence.HelperMain, gpu.HelperName: gpu.HelperMain})
+	helper.Dispatch(os.Args, map[string]func() int{fence.HelperName: fence.HelperMain, gpu.HelperName: gpu.HelperMain, selftest.HelperName: selftest.HelperMain})
 	dispatchStandIn(os.Args)
 	os.Exit(command.Execute(newRootCommand(), os.Args[1:]))
 }
@@ -36,6 +37,8 @@ Exit codes: 0 done, 1 other failure, 2 bad usage or input, 3 bundle refused,
 		newReportCommand(),
 		newCompareCommand(),
 		newExportCommand(),
+		newMergeCommand(),
+		newSelftestCommand(),
 		newSimCommand(),
 		newExecCommand(),
 		newExtractCommand(),

@@ -37,15 +37,7 @@ Given a file from "run export", it prints the report and writes nothing.`,
 			if err != nil {
 				return err
 			}
-			summary, err := runner.Summarize(folder)
-			if err != nil {
-				return err
-			}
-			if err = report.Write(folder, summary); err == nil {
-				fmt.Fprintf(cmd.ErrOrStderr(), "results: %s\n", folder)
-			}
-			o.samples = folder.Samples()
-			return errors.Join(err, o.print(cmd, summary))
+			return o.rebuild(cmd, folder)
 		},
 	}
 	o.bind(cmd)
@@ -53,4 +45,17 @@ Given a file from "run export", it prints the report and writes nothing.`,
 	cmd.Flags().Var(&o.format, "format", "print the result as text, json, html, markdown or csv (default text)")
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	return cmd
+}
+
+// rebuild works out a folder's result, writes the files that derive from it, and prints it.
+func (o *output) rebuild(cmd *cobra.Command, folder result.Folder) error {
+	summary, err := runner.Summarize(folder)
+	if err != nil {
+		return err
+	}
+	if err = report.Write(folder, summary); err == nil {
+		fmt.Fprintf(cmd.ErrOrStderr(), "results: %s\n", folder)
+	}
+	o.samples = folder.Samples()
+	return errors.Join(err, o.print(cmd, summary))
 }

@@ -72,5 +72,9 @@ func (o *Options) resumed() (result.Folder, error) {
 func (o *Options) newFolder(p *plan.Plan) (result.Folder, error) {
 	model := regexp.MustCompile(`[^A-Za-z0-9._-]+`).ReplaceAllString(p.Endpoint.Models[0], "_")
 	model = strings.Trim(model[max(0, len(model)-60):], "._-")
-	return result.NewFolder(o.ArtifactDir, fmt.Sprintf("%s-%s-%s", time.Now().UTC().Format("20060102T150405Z"), model, p.Endpoint.Type))
+	name := fmt.Sprintf("%s-%s-%s", time.Now().UTC().Format(result.TimeInName), model, p.Endpoint.Type)
+	if p.Shard.Split() {
+		name += fmt.Sprintf("-shard%dof%d", p.Shard.Index, p.Shard.Count)
+	}
+	return result.NewFolder(o.ArtifactDir, name)
 }

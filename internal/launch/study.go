@@ -21,6 +21,9 @@ func (l *Launch) Study(ctx context.Context) error {
 		}
 		return l.MeasurePlan(ctx)
 	}
+	if p.Shard.Split() {
+		l.Display.Note("shard %d/%d: these figures are this host's share; 'run merge' gives the whole", p.Shard.Index, p.Shard.Count)
+	}
 	salt := p.Workload.Salt
 	if l.options.Resume != "" {
 		l.Display.Note("resuming %s, with %d finished levels", l.Folder(), len(done))

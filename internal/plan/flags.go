@@ -53,6 +53,7 @@ func NewFlags(set *pflag.FlagSet) *Flags {
 	f.section("Triton", true, bindTriton)
 	f.section("Study", true, f.plan.Study.bind)
 	f.section("Telemetry", false, f.plan.Telemetry.bind)
+	f.section("Several hosts", false, f.plan.Shard.bind)
 	return f
 }
 

@@ -20,6 +20,7 @@ type Plan struct {
 	Study    Study    `json:"study,omitzero"`
 
 	Telemetry Telemetry `json:"telemetry,omitzero"`
+	Shard     Shard     `json:"shard,omitzero"`
 	// Payloads keeps each request's body and each reply's text.
 	Payloads bool `json:"payloads,omitempty"`
 }
@@ -39,7 +40,7 @@ func Default() Plan {
 func (p *Plan) Validate() error {
 	err := errors.Join(p.Server.validate(), p.Endpoint.validate(), p.Workload.validate(), p.Load.validate(), p.Limits.validate(), p.Telemetry.validate(), p.validateTriton())
 	if err == nil {
-		err = p.validateStudy()
+		err = errors.Join(p.validateStudy(), p.validateShard())
 	}
 	return exit.With(exit.Usage, err)
 }

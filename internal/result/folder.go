@@ -25,6 +25,9 @@ const (
 	SummaryFile   = "summary.json"
 )
 
+// TimeInName lays out the time that starts a folder's name, so that names sort by it.
+const TimeInName = "20060102T150405Z"
+
 // Folder is the path of one run's output.
 type Folder string
 

@@ -82,6 +82,19 @@ func (l *Log) Sync() error { return l.file.Sync() }
 // Close closes the file, without flushing.
 func (l *Log) Close() error { return l.file.Close() }
 
+// CopyLines writes the whole lines of one of the folder's files to w.
+func (f Folder) CopyLines(name string, w io.Writer) error {
+	for line, err := range readLines[json.RawMessage](f.Path(name), 0, 0) {
+		if err == nil {
+			_, err = w.Write(append(*line, '\n'))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // readLines yields the lines between two byte offsets; to is zero for the end
 // of the file. It leaves out a last line with no line end, which a kill tore.
 func readLines[T any](path string, from, to int64) iter.Seq2[*T, error] {

@@ -17,11 +17,22 @@ type Run struct {
 	// Labels are the user's own notes on the run.
 	Labels map[string]string `json:"labels,omitempty"`
 
+	// Shards are the runs that were merged into this one.
+	Shards []Shard `json:"shards,omitempty"`
+
 	Bundle    *Bundle   `json:"bundle"`
 	Inputs    []Input   `json:"inputs"`
 	Isolation Isolation `json:"isolation"`
 	Server    Server    `json:"server"`
 	Plan      plan.Plan `json:"plan"`
+}
+
+// Shard is one client host's part in a merged run.
+type Shard struct {
+	Index int    `json:"index"`
+	Host  string `json:"host"`
+	// Span runs from its first measured send to its last request's end, on its own clock.
+	Span Interval `json:"span"`
 }
 
 // Bundle names the verified bundle that a run used.

@@ -29,6 +29,9 @@ func Conclude(p *plan.Plan, levels []result.Level) result.Study {
 	} else {
 		_, s.Skipped = wanted(p, groups)
 	}
+	if p.Shard.Split() {
+		gated = nil // they apply to the merged run
+	}
 	for _, point := range gated {
 		for _, gate := range p.Study.FailIf {
 			s.Gates = append(s.Gates, groups[point.Setting].check(gate, false))

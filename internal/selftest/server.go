@@ -1,0 +1,113 @@
+package selftest
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"airgauge/internal/helper"
+	"airgauge/internal/sim"
+)
+
+// HelperName is the simulator's name for helper.Dispatch.
+const HelperName = "sim"
+
+const (
+	messageBytes = 64 << 10
+	// answerLimit is far above a start or a stop on any host that still works.
+	answerLimit = 30 * time.Second
+)
+
+// server is a simulator in a process of its own, so that it takes nothing from
+// the client's scheduler, and its CPU time is not counted as the client's.
+type server struct {
+	process *helper.Process
+	url     string
+}
+
+func startServer(config sim.Config) (*server, error) {
+	message, err := json.Marshal(config)
+	if err != nil {
+		return nil, err
+	}
+	process, err := helper.Start(HelperName)
+	if err != nil {
+		return nil, err
+	}
+	s := &server{process: process}
+	if s.url, err = s.ask(message); err != nil {
+		process.Stop()
+		return nil, err
+	}
+	return s, nil
+}
+
+// finish stops the simulator, and returns once its log is complete.
+func (s *server) finish() error {
+	_, err := s.ask([]byte("stop"))
+	return err
+}
+
+func (s *server) ask(message []byte) (string, error) {
+	conn, answer := s.process.Conn, make([]byte, messageBytes)
+	_ = conn.SetDeadline(time.Now().Add(answerLimit)) // a closed connection fails below
+	n, err := conn.Write(message)
+	if err == nil {
+		n, err = conn.Read(answer)
+	}
+	if err != nil {
+		return "", fmt.Errorf("the simulator does not answer (%s)", s.process.Fate())
+	}
+	return string(answer[:n]), nil
+}
+
+// HelperMain is the simulator's process. It is sent its configuration and
+// answers with its URL; it is then sent anything, and answers once it has stopped.
+func HelperMain() int {
+	if err := serve(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	return 0
+}
+
+func serve() error {
+	parent, err := helper.Parent()
+	if err != nil {
+		return err
+	}
+	var config sim.Config
+	message := make([]byte, messageBytes) // a short read would drop the rest of it
+	n, err := parent.Read(message)
+	if err == nil {
+		err = json.Unmarshal(message[:n], &config)
+	}
+	if err != nil {
+		return err
+	}
+	simulator, err := sim.New(config)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	listener, err := sim.Listen(ctx, "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	if _, err := io.WriteString(parent, simulator.URL(listener)); err != nil {
+		return err
+	}
+	go func() {
+		_, _ = parent.Read(message) // a word or the parent's end: either means stop
+		stop()
+	}()
+	if err := simulator.Serve(ctx, listener); err != nil {
+		return err
+	}
+	_, err = io.WriteString(parent, "stopped")
+	return err
+}
