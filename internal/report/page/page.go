@@ -31,7 +31,7 @@ type Page struct {
 }
 
 // Section is shown in the order of its fields. Charts and tables that are empty
-// are left out, and so is a section that holds nothing else.
+// are left out, and so is a section that holds nothing else and has no Tone.
 type Section struct {
 	Title string
 	// Tone sets the section in a coloured box, as for a verdict.
@@ -165,7 +165,7 @@ func (p *Page) shown(charts bool) []Section {
 		s.Charts = slices.DeleteFunc(slices.Clone(s.Charts), func(c chart.Chart) bool { return !charts || c.Empty() })
 		s.Tables = slices.DeleteFunc(slices.Clone(s.Tables), func(t Table) bool { return len(t.Rows) == 0 })
 		// Text beside charts and no table is about those charts.
-		if len(s.Charts)+len(s.Tables) > 0 || s.Lead+s.Code != "" || len(s.Text) > 0 && !drawn {
+		if len(s.Charts)+len(s.Tables) > 0 || s.Lead+s.Code != "" || s.Tone != "" || len(s.Text) > 0 && !drawn {
 			sections = append(sections, s)
 		}
 	}
