@@ -79,7 +79,7 @@ func markdownBlock(s string) string {
 	s = markdownText(strings.TrimSpace(s))
 	rest := strings.TrimLeft(s, "0123456789")
 	digits := s[:len(s)-len(rest)]
-	if rest != "" && (digits == "" && strings.Contains("-+=", rest[:1]) || digits != "" && strings.Contains(".)", rest[:1])) {
+	if rest != "" && (digits == "" && strings.ContainsAny(rest[:1], "-+=") || digits != "" && strings.ContainsAny(rest[:1], ".)")) {
 		return digits + `\` + rest
 	}
 	return s
