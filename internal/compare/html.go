@@ -85,14 +85,16 @@ func (r *Result) pair(side int, l *Level) *point {
 // curves overlays the sides, with charts for each of the first few shapes of work.
 func (r *Result) curves() page.Section {
 	const maxShapes = 6
-	s := page.Section{Title: "Latency against throughput"}
+	s := page.Section{Title: "Latency against throughput", Text: []string{
+		"Each point is a load. Its whiskers are that side's own 95% intervals, and a ring marks the knee.",
+	}}
 	var all []result.Point
 	for _, l := range r.Candidates[0].Levels {
 		all = append(all, result.Point{Setting: l.Setting})
 	}
 	shapes := report.ByShape(all)
 	if len(shapes) > maxShapes {
-		s.Text = []string{"These are " + count(maxShapes, "shape") + " of work. The tables have them all."}
+		s.Text = append(s.Text, "These are "+count(maxShapes, "shape")+" of work. The tables have them all.")
 	}
 	for _, group := range shapes[:min(len(shapes), maxShapes)] {
 		points := make([][]result.Point, len(r.sides))

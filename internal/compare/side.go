@@ -100,6 +100,8 @@ func find(path string) (found []string, err error) {
 		case entry.IsDir() && isFolder(full):
 			found = append(found, full)
 			return fs.SkipDir // its other files tell of the same run
+		case entry.IsDir() && entry.Name() == "phases" && name != ".":
+			return fs.SkipDir // AIPerf repeats its figures there, warm-up included
 		case entry.IsDir() && strings.Count(name, "/") >= maxDepth:
 			return fs.SkipDir
 		case !entry.IsDir() && (peer.IsName(name) || entry.Name() == result.SummaryFile || export.Is(full) || isSigned(full)):

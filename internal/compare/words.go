@@ -174,7 +174,16 @@ func (g *GateOutcome) lines() []string {
 	case g.Passed:
 		return []string{fmt.Sprintf("Gate passed: no figure is more than %g%% worse.", g.Tolerance)}
 	case len(g.Exceeded) > 0:
-		return slices.Concat([]string{fmt.Sprintf("Gate of %g%% failed:", g.Tolerance)}, g.Exceeded, g.Unjudged)
+		return slices.Concat([]string{fmt.Sprintf("Gate of %g%% failed:", g.Tolerance)}, first(g.Exceeded), first(g.Unjudged))
 	}
-	return append([]string{fmt.Sprintf("Gate of %g%% not passed, as it cannot judge:", g.Tolerance)}, g.Unjudged...)
+	return append([]string{fmt.Sprintf("Gate of %g%% not passed, as it cannot judge:", g.Tolerance)}, first(g.Unjudged)...)
+}
+
+// first keeps a long list of reasons from burying the rest.
+func first(reasons []string) []string {
+	const shown = 5
+	if len(reasons) <= shown+1 {
+		return reasons
+	}
+	return append(slices.Clone(reasons[:shown]), fmt.Sprintf("and %d more, which --json lists", len(reasons)-shown))
 }
