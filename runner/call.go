@@ -44,6 +44,7 @@ func (l *level) call(j *job, p *phase, wire []byte, reply *exchange.Reply) {
 	l.active.Add(1)
 	err := l.callers[j.url].Call(ctx, wire, reply)
 	l.active.Add(-1)
+	err = cmp.Or(err, takeAnswers(&l.plan.Endpoint, record, j.answers))
 
 	record.Status = result.OK
 	if err != nil {
@@ -65,6 +66,19 @@ func (l *level) call(j *job, p *phase, wire []byte, reply *exchange.Reply) {
 	}
 	l.keepPayload(wire, reply)
 	l.noteSilence(record, began)
+}
+
+// takeAnswers fails a reply that left inputs unanswered, which would pass for
+// a quick success. It clears their count, which is no count of tokens.
+func takeAnswers(e *plan.Endpoint, record *result.Record, owed int) error {
+	got := record.Output
+	if e.Generates() || got == nil {
+		return nil
+	}
+	if record.Output, record.EventTokens = nil, nil; *got < owed {
+		return &result.Failure{Cause: result.Malformed, Message: fmt.Sprintf("the reply answers only %d of %d inputs", *got, owed)}
+	}
+	return nil
 }
 
 // noteSilence ends the level once the server has gone or stopped. Failures

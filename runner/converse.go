@@ -28,6 +28,7 @@ func (l *level) converse(j *job, p *phase, due *int64, start int64) {
 		if turn.Exact {
 			record.AskedOutput = turn.OutputTokens
 		}
+		j.answers = endpoint.AnswersOwed(&endpoint.Request{Messages: history, Extra: turn.Extra}, &l.plan.Endpoint)
 		l.call(j, p, wire, reply)
 		ok, answer := record.Status == result.OK, reply.Text
 		l.recorder.add(reply, history)

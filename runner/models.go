@@ -15,6 +15,9 @@ import (
 // listTimeout bounds a request that does no inference.
 const listTimeout = 15 * time.Second
 
+// unnamedModel labels a result whose requests name no model, if the server names none either.
+const unnamedModel = "unnamed"
+
 func briefly(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, listTimeout, &result.Failure{Cause: result.TimedOut, Message: "no answer within " + listTimeout.String()})
 }
@@ -25,6 +28,10 @@ func (s *Session) findModel(ctx context.Context) error {
 		return nil
 	}
 	models, err := s.listModels(ctx, 0)
+	if !s.plan.Endpoint.NamesModel() && (err == nil || exchange.Describe(err).Cause != result.NoConnection) && len(models) != 1 {
+		s.plan.Endpoint.Models = []string{unnamedModel}
+		return context.Cause(ctx)
+	}
 	switch {
 	case err != nil:
 		if cause := exchange.Describe(err).Cause; cause == result.NoConnection || cause == result.Disconnected {

@@ -49,6 +49,8 @@ type job struct {
 	model string
 	url   int
 	first []byte
+	// answers is how many the reply to the current turn must hold.
+	answers int
 }
 
 func (l *level) phases() (warmup, measured *phase) {

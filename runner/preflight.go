@@ -131,7 +131,8 @@ func (p *preflight) send(ctx context.Context, r *endpoint.Request) (*exchange.Re
 		return nil, exit.Usagef("the workload cannot be sent to a %s endpoint: %w", p.plan.Endpoint.Type, err)
 	}
 	reply := &exchange.Reply{}
-	if err = caller.Call(ctx, wire, reply); err != nil {
+	err = caller.Call(ctx, wire, reply)
+	if err = cmp.Or(err, takeAnswers(&p.plan.Endpoint, &reply.Record, endpoint.AnswersOwed(r, &p.plan.Endpoint))); err != nil {
 		cause := exchange.Describe(err).Cause
 		if cause == result.Empty && reply.Record.FinishReason != "" || cause == result.TimedOut && len(reply.Record.Events) > r.OutputTokens {
 			return reply, nil
@@ -196,7 +197,7 @@ func (p *preflight) explain(ctx context.Context, err error) error {
 	if f.Cause == result.WrongOutput {
 		return exit.Hint(err, "correct the model or validation_data; to count the wrong outputs, give --no-preflight")
 	}
-	if f.HTTPStatus == http.StatusNotFound || f.HTTPStatus == http.StatusBadRequest {
+	if p.plan.Endpoint.NamesModel() && (f.HTTPStatus == http.StatusNotFound || f.HTTPStatus == http.StatusBadRequest) {
 		if models, _ := p.listModels(ctx, p.URL); len(models) > 0 && !slices.Contains(models, p.Model) {
 			return exit.Hint(err, "it does not serve %q; pick one of its models with --model: %s", p.Model, p.quote(strings.Join(models, ", ")))
 		}

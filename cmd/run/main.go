@@ -9,6 +9,7 @@ import (
 
 	"airgauge/gpu"
 	"airgauge/internal/command"
+	"airgauge/internal/exit"
 	"airgauge/internal/fence"
 	"airgauge/internal/helper"
 	"airgauge/internal/selftest"
@@ -17,7 +18,13 @@ import (
 func main() {
 	helper.Dispatch(os.Args, map[string]func() int{fence.HelperName: fence.HelperMain, gpu.HelperName: gpu.HelperMain, selftest.HelperName: selftest.HelperMain})
 	dispatchStandIn(os.Args)
-	os.Exit(command.Execute(newRootCommand(), os.Args[1:]))
+	root := newRootCommand()
+	args, err := readWords(root, os.Args[1:])
+	if err != nil {
+		exit.Print(os.Stderr, root.Name(), err)
+		os.Exit(exit.Code(err))
+	}
+	os.Exit(command.Execute(root, args))
 }
 
 func newRootCommand() *cobra.Command {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"airgauge/internal/exit"
+	"airgauge/internal/plan"
 	"airgauge/internal/result"
 )
 
@@ -20,10 +21,10 @@ func newProfileCommand() *cobra.Command {
 		Args: func(cmd *cobra.Command, args []string) error {
 			if err := cobra.NoArgs(cmd, args); err != nil && strings.Contains(args[0], ".tar") {
 				return exit.Hint(err, "to use a bundle, write: run --bundle %s", args[0])
-			} else if err != nil {
-				return exit.Hint(err, "for a flag that takes several values, repeat the flag")
+			} else if err != nil && plan.InsteadOfCommand(args[0]) != "" {
+				return exit.Hint(err, "%s", plan.InsteadOfCommand(args[0]))
 			}
-			return nil
+			return cobra.NoArgs(cmd, args)
 		},
 	}
 	o := bindMeasuring(cmd)

@@ -72,6 +72,7 @@ func (e *Endpoint) bind(f *Flags) {
 	f.set.BoolVar(&e.RunningUsage, "running-usage", false, "ask for a token count on each event (vLLM and SGLang), for exact times when events hold several tokens")
 	f.set.StringArrayVar(&extra, "extra-inputs", nil, "`KEY:VALUE` or a JSON object, merged into each request's body; repeats")
 	e.Custom.bind(f)
+	f.relateTypes()
 	f.oneOf("no-usage", "running-usage")
 	f.oneOf("length-field", "use-legacy-max-tokens")
 	f.after = append(f.after, func(p *Plan) (err error) {

@@ -71,24 +71,42 @@ func (v typeValue) Set(s string) error {
 	return v.choiceValue.Set(s)
 }
 
+// typeRule names flags that only some endpoint types can use.
+type typeRule struct {
+	flags string
+	fits  func(*Endpoint) bool
+	why   string
+}
+
+func typeRules() []typeRule {
+	among := func(types ...string) func(*Endpoint) bool {
+		return func(e *Endpoint) bool { return slices.Contains(types, e.Type) }
+	}
+	return []typeRule{
+		{"osl osl-stddev no-ignore-eos output-tokens-mean-deterministic", (*Endpoint).Generates, "it generates no tokens"},
+		{"length-field use-legacy-max-tokens", func(e *Endpoint) bool {
+			return e.Type == Chat || e.Type == Completions && e.LengthField == MaxTokens
+		}, "only chat has a choice of length field"},
+		{"no-usage running-usage", among(Chat, Completions), "only chat and completions have stream options"},
+		{"use-server-token-count", among(Chat, Completions, Responses, Embeddings, Rankings, CohereRankings, HuggingFaceGenerate, Template), "its replies have no token counts"},
+		{"body-template body-template-file reply-text reply-reasoning reply-input-tokens reply-output-tokens reply-end", among(Template), "it is for the template type"},
+	}
+}
+
+// relateTypes lets a stronger source's endpoint type drop what it cannot use.
+func (f *Flags) relateTypes() {
+	f.yieldToType(func(p *Plan) bool { return !p.Endpoint.Generates() }, "streaming")
+	for _, rule := range typeRules() {
+		f.yieldToType(func(p *Plan) bool { return !rule.fits(&p.Endpoint) }, strings.Fields(rule.flags)...)
+	}
+}
+
 // fitType refuses the flags that would do nothing for the endpoint type.
 func (f *Flags) fitType(p *Plan) error {
 	e := &p.Endpoint
-	openAI := e.Type == Chat || e.Type == Completions
-	counts := slices.Contains([]string{Chat, Completions, Responses, Embeddings, Rankings, CohereRankings, HuggingFaceGenerate}, e.Type)
-	for _, rule := range []struct {
-		flags string
-		fits  bool
-		why   string
-	}{
-		{"osl osl-stddev no-ignore-eos output-tokens-mean-deterministic", e.Generates(), "it generates no tokens"},
-		{"length-field use-legacy-max-tokens", e.Type == Chat || e.Type == Completions && e.LengthField == MaxTokens, "only chat has a choice of length field"},
-		{"no-usage running-usage", openAI, "only chat and completions have stream options"},
-		{"use-server-token-count", counts || e.Custom.OutputTokens != "", "its replies have no token counts"},
-		{"body-template body-template-file reply-text reply-reasoning reply-input-tokens reply-output-tokens reply-end", e.Type == Template, "it is for the template type"},
-	} {
+	for _, rule := range typeRules() {
 		for name := range strings.FieldsSeq(rule.flags) {
-			if !rule.fits && f.set.Changed(name) && (f.set.Lookup(name).Value.Type() != "bool" || f.set.Lookup(name).Value.String() == "true") {
+			if flag := f.set.Lookup(name); flag.Changed && !rule.fits(e) && (flag.Value.Type() != "bool" || flag.Value.String() == "true") {
 				return fmt.Errorf("--%s does not apply to --endpoint-type %s: %s", name, e.Type, rule.why)
 			}
 		}
@@ -102,8 +120,12 @@ func (f *Flags) fitType(p *Plan) error {
 	switch err := e.Custom.validate(); {
 	case err != nil:
 		return err
+	case e.ServerCounts && e.Custom.OutputTokens == "":
+		return errors.New("--use-server-token-count does not apply to a template without --reply-output-tokens")
 	case p.Workload.Output.Mean > 0 && !e.Custom.uses("max_tokens"):
 		return errors.New("--osl has no place in the body template: add {{max_tokens}}")
+	case len(p.Workload.Mix) > 0 && !e.Custom.uses("max_tokens"):
+		return errors.New("the output lengths of --seq-dist have no place in the body template: add {{max_tokens}}")
 	case e.MinTokens && !e.Custom.uses("min_tokens"):
 		return errors.New("--output-tokens-mean-deterministic has no place in the body template: add {{min_tokens}}")
 	}

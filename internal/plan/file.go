@@ -1,13 +1,14 @@
 package plan
 
 import (
-	"encoding/json"
-	"errors"
+	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/goccy/go-yaml/ast"
 	"github.com/spf13/pflag"
 
 	"airgauge/internal/exit"
@@ -44,14 +45,21 @@ func CheckProfile(name string, data []byte) (Plan, error) {
 
 func (f *Flags) apply(source string, data []byte, profile bool) error {
 	var settings map[string]any
-	if err := yamlfile.Decode(data, &settings); err != nil {
-		return exit.Usagef("%s: %w", source, err)
+	var written map[string]ast.Node
+	if err := cmp.Or(yamlfile.Decode(data, &settings), yamlfile.Decode(data, &written)); err != nil {
+		if err = exit.Usagef("%s: %w", source, err); regexp.MustCompile(`[:,\[-] *\{\{`).Match(data) {
+			return exit.Hint(err, `in YAML, a placeholder needs quotes: "{{prompt}}"`)
+		}
+		return err
 	}
 	answered := f.answered()
 	keyOf := map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		flag := f.set.Lookup(strings.ReplaceAll(strings.ToLower(key), "_", "-"))
+		name := strings.ReplaceAll(strings.ToLower(strings.TrimLeft(key, "-")), "_", "-")
+		flag := f.set.Lookup(name)
 		switch {
+		case flag == nil && insteadOf(name) != "":
+			return exit.Hint(exit.Usagef("%s: unknown key %q", source, key), "%s", insteadOf(name))
 		case flag == nil:
 			return exit.Usagef("%s: unknown key %q%s", source, key, yamlfile.Suggest(key, f.names(profile)))
 		case profile && !inProfile(flag):
@@ -63,14 +71,14 @@ func (f *Flags) apply(source string, data []byte, profile bool) error {
 		keyOf[flag.Name] = key
 		if answered[flag.Name] || profile && slices.Contains(f.settled, flag.Name) {
 			f.overridden = append(f.overridden, flag.Name)
-		} else if err := f.setFromFile(flag, settings[key]); err != nil {
+		} else if err := f.setFromFile(flag, settings[key], written[key]); err != nil {
 			return exit.Usagef("%s: %s: %w", source, key, err)
 		}
 	}
 	return nil
 }
 
-// answered returns the flags that are set, and their rivals.
+// answered returns the flags that are set, their rivals, and those that they make moot.
 func (f *Flags) answered() map[string]bool {
 	answered := map[string]bool{}
 	f.set.Visit(func(flag *pflag.Flag) { answered[flag.Name] = true })
@@ -79,6 +87,11 @@ func (f *Flags) answered() map[string]bool {
 			for _, name := range names {
 				answered[name] = true
 			}
+		}
+	}
+	for _, moot := range f.moot {
+		for _, name := range moot() {
+			answered[name] = true
 		}
 	}
 	return answered
@@ -99,51 +112,4 @@ func (f *Flags) names(profile bool) []string {
 		}
 	}
 	return names
-}
-
-// setFromFile treats a list as a repeated flag.
-func (f *Flags) setFromFile(flag *pflag.Flag, value any) error {
-	items, isList := value.([]any)
-	_, sweeps := flag.Value.(*listValue)
-	if _, repeats := flag.Value.(pflag.SliceValue); isList && !repeats && !sweeps {
-		return errors.New("it takes one value, not a list")
-	} else if !isList {
-		items = []any{value}
-	}
-	for _, item := range items {
-		texts, err := flagValues(flag.Name, item)
-		if err != nil {
-			return err
-		}
-		for _, text := range texts {
-			if err := f.set.Set(flag.Name, text); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// flagValues words a YAML value as the command line would.
-func flagValues(flag string, value any) ([]string, error) {
-	switch v := value.(type) {
-	case nil:
-		return nil, errors.New("it has no value: give one, or remove the key")
-	case []any:
-		return nil, errors.New("it cannot take a list of lists")
-	case map[string]any:
-		switch flag {
-		case "extra-inputs":
-			object, err := json.Marshal(v)
-			return []string{string(object)}, err
-		case "header", "goodput", "label":
-			var pairs []string
-			for _, key := range slices.Sorted(maps.Keys(v)) {
-				pairs = append(pairs, fmt.Sprintf("%s:%v", key, v[key]))
-			}
-			return pairs, nil
-		}
-		return nil, errors.New("it takes a plain value, not a mapping")
-	}
-	return []string{fmt.Sprint(value)}, nil
 }

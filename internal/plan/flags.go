@@ -16,6 +16,7 @@ const (
 	SectionKey = "section"
 	profileKey = "profile" // a bundle's profile may set the flag
 	secretKey  = "secret"  // the flag's value is never shown
+	severalKey = "several" // several values may follow the flag, as in genai-perf
 )
 
 // Flags builds a Plan from a flag set, and from files that set the same flags.
@@ -26,6 +27,8 @@ type Flags struct {
 	// rivals are sets of flags that answer one question, such as when to stop.
 	// A file may not add to a set that something stronger has answered.
 	rivals [][]string
+	// moot return the flags that a stronger source's choice has left nothing to do.
+	moot []func() []string
 	// settled are flags that no profile may add, as the command decides them.
 	settled []string
 	// overridden are the flags that a file set in vain.
@@ -54,6 +57,7 @@ func NewFlags(set *pflag.FlagSet) *Flags {
 	f.section("Study", true, f.plan.Study.bind)
 	f.section("Telemetry", false, f.plan.Telemetry.bind)
 	f.section("Several hosts", false, f.plan.Shard.bind)
+	f.bindPeers()
 	return f
 }
 

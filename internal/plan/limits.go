@@ -82,7 +82,10 @@ func ParseGoodput(values []string) (map[string]float64, error) {
 		if !known {
 			return nil, fmt.Errorf("--goodput %q names no metric of a request: use ttft, ttst, ttfo, itl, latency, latency_from_schedule or per_user, or their full keys", item)
 		}
-		limit, err := strconv.ParseFloat(strings.TrimSuffix(text, "ms"), 64)
+		limit, err := strconv.ParseFloat(text, 64)
+		if d, timeErr := time.ParseDuration(text); timeErr == nil && key != "output_token_throughput_per_user" {
+			limit, err = float64(d)/float64(time.Millisecond), nil
+		}
 		if err != nil || !(limit > 0) || math.IsInf(limit, 0) {
 			return nil, fmt.Errorf("--goodput %q has no limit above zero: write it like %s:500", item, name)
 		}

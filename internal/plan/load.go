@@ -116,6 +116,7 @@ func (l *Load) bind(f *Flags) {
 		[]string{"concurrency", "request-rate", "fixed-schedule"},
 		[]string{"request-count", "num-sessions", "benchmark-duration", "measurement-interval"})
 	f.positive("concurrency", "request-rate", "request-count", "num-sessions", "benchmark-duration", "measurement-interval")
+	f.yield("arrival-pattern", func(p *Plan) bool { return p.Load.Arrivals != Gamma }, "arrival-smoothness")
 	f.needs("arrival-pattern", "request-rate")
 	f.needs("request-rate-ramp-duration", "request-rate")
 	f.needs("concurrency-ramp-duration", "concurrency")

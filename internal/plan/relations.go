@@ -45,3 +45,20 @@ func (f *Flags) needs(name string, others ...string) {
 }
 
 func (f *Flags) wasOverridden(name string) bool { return slices.Contains(f.overridden, name) }
+
+// yield makes a file's flags give way where a stronger source has set the
+// decider so that they would do nothing.
+func (f *Flags) yield(decider string, moot func(*Plan) bool, names ...string) {
+	f.moot = append(f.moot, func() []string {
+		if f.set.Changed(decider) && moot(&f.plan) {
+			return names
+		}
+		return nil
+	})
+}
+
+// yieldToType is yield for the endpoint type. What KServe takes is not known
+// until every file is read, as it depends on --backend.
+func (f *Flags) yieldToType(moot func(*Plan) bool, names ...string) {
+	f.yield("endpoint-type", func(p *Plan) bool { return p.Endpoint.Type != KServe && moot(p) }, names...)
+}

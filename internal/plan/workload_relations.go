@@ -16,6 +16,19 @@ func (f *Flags) refuseIf(moot func(*Plan) bool, when string, names ...string) {
 	})
 }
 
+// refuseUnder is refuseIf where one flag decides. If a stronger source set that
+// flag, a file's flags give way instead.
+func (f *Flags) refuseUnder(decider string, moot func(*Plan) bool, when string, names ...string) {
+	f.yield(decider, moot, names...)
+	f.refuseIf(moot, when, names...)
+}
+
+// refuseForType is refuseUnder for the endpoint type.
+func (f *Flags) refuseForType(moot func(*Plan) bool, when string, names ...string) {
+	f.yieldToType(moot, names...)
+	f.refuseIf(moot, when, names...)
+}
+
 // relateWorkload ties the workload's flags to the sources and endpoints they suit.
 func (f *Flags) relateWorkload() {
 	pairs := func(names ...string) (flags []string) {
@@ -43,14 +56,14 @@ func (f *Flags) relateWorkload() {
 	for _, name := range []string{"dataset-sampling-strategy", "session-delay-ratio", "isl-block-size"} {
 		f.needs(name, "dataset", "input-file")
 	}
-	f.refuseIf(func(p *Plan) bool { return p.Load.FixedSchedule }, "under --fixed-schedule, which sends each row once, at its time",
+	f.refuseUnder("fixed-schedule", func(p *Plan) bool { return p.Load.FixedSchedule }, "under --fixed-schedule, which sends each row once, at its time",
 		"dataset-sampling-strategy", "num-dataset-entries", "batch-size")
-	f.refuseIf(func(p *Plan) bool { return !p.Endpoint.Generates() }, "for an endpoint that generates no text",
+	f.refuseForType(func(p *Plan) bool { return !p.Endpoint.Generates() }, "for an endpoint that generates no text",
 		slices.Concat(output, system, turns)...)
-	f.refuseIf(func(p *Plan) bool { return !p.Endpoint.Ranks() }, "without a rankings --endpoint-type", ranking...)
-	f.refuseIf(func(p *Plan) bool { return p.Endpoint.Ranks() }, "for rankings", slices.Concat(images, audio)...)
-	f.refuseIf(func(p *Plan) bool { return !p.Endpoint.TakesText() }, "for an endpoint that takes only images", slices.Concat(lengths, prefix, audio)...)
+	f.refuseForType(func(p *Plan) bool { return !p.Endpoint.Ranks() }, "without a rankings --endpoint-type", ranking...)
+	f.refuseForType(func(p *Plan) bool { return p.Endpoint.Ranks() }, "for rankings", slices.Concat(images, audio)...)
+	f.refuseForType(func(p *Plan) bool { return !p.Endpoint.TakesText() }, "for an endpoint that takes only images", slices.Concat(lengths, prefix, audio)...)
 	f.refuseIf(func(p *Plan) bool { return !p.Endpoint.TakesText() && p.Workload.Synthetic() && p.Workload.Batch > 0 },
 		"for an endpoint that takes only images: use --batch-size-image", "batch-size")
-	f.refuseIf(func(p *Plan) bool { return p.Workload.Batch == 0 }, "with --batch-size 0, which sends no text", slices.Concat(lengths, prefix)...)
+	f.refuseUnder("batch-size", func(p *Plan) bool { return p.Workload.Batch == 0 }, "with --batch-size 0, which sends no text", slices.Concat(lengths, prefix)...)
 }

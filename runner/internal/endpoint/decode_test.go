@@ -3,6 +3,7 @@ package endpoint
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,10 +42,10 @@ func describe(kind Type, data string) string {
 	add("reasoning", string(e.Reasoning), len(e.Reasoning) > 0)
 	add("tool", string(e.Tool), len(e.Tool) > 0)
 	add("in", e.Usage.Input, e.Usage.Input != nil)
-	add("out", e.Usage.Output, e.Usage.Output != nil)
+	add("out", e.Usage.Output, e.Usage.Output != nil && !e.Answered)
 	add("finish", e.Finish, e.Finish != "")
 	add("done", e.Done, e.Done)
-	add("answered", e.Answered, e.Answered)
+	add("answers", e.Usage.Output, e.Answered)
 	return strings.Join(words, " ")
 }
 
@@ -64,8 +65,8 @@ func replies() [][3]string {
 		{plan.Responses, `{"status":"completed","text":{},"output":[{"type":"reasoning","summary":[{"text":"s"}],"content":[{"text":"r"}]},{"type":"message","content":[{"text":"a"}]}]}`, "text=a reasoning=r finish=stop"},
 		{plan.Responses, `{"status":"queued","output":[]}`, "error: the server ended the response with status queued"},
 
-		{plan.Embeddings, `{"data":[{"object":"embedding","embedding" : [ 1e-3, -2 ]},{"embedding":"AAAA"}],"usage":{"prompt_tokens":4}}`, "in=4 answered=true"},
-		{plan.Embeddings, `{"data":[{"embedding":[[1,2],[3,4]]}]}`, "answered=true"},
+		{plan.Embeddings, `{"data":[{"object":"embedding","embedding" : [ 1e-3, -2 ]},{"embedding":"AAAA"}],"usage":{"prompt_tokens":4}}`, "in=4 answers=2"},
+		{plan.Embeddings, `{"data":[{"embedding":[[1,2],[3,4]]}]}`, "answers=1"},
 		{plan.Embeddings, `{"data":[]}`, ""},
 		{plan.Embeddings, `{"status":"ok"}`, ""},
 		{plan.Embeddings, `{"data":[{"embedding":[1]},{"embedding":[]}]}`, "error: item 1 has no vector of numbers"},
@@ -74,11 +75,11 @@ func replies() [][3]string {
 		{plan.Embeddings, `{"data":[{"embedding":[1,2,3`, "error: unexpected end of JSON input"},
 		{plan.Embeddings, `{"error":{"message":"boom"}}`, "error: boom"},
 
-		{plan.Rankings, `{"rankings":[{"index":0,"logit":0}]}`, "answered=true"},
+		{plan.Rankings, `{"rankings":[{"index":0,"logit":0}]}`, "answers=1"},
 		{plan.Rankings, `{"rankings":[]}`, ""},
-		{plan.TEIRankings, ` [{"index":0,"score":0.5}]`, "answered=true"},
+		{plan.TEIRankings, ` [{"index":0,"score":0.5}]`, "answers=1"},
 		{plan.TEIRankings, `{"error":"boom","error_type":"Backend"}`, "error: boom"},
-		{plan.CohereRankings, `{"results":[{"index":0,"relevance_score":1}],"usage":{"prompt_tokens":7}}`, "in=7 answered=true"},
+		{plan.CohereRankings, `{"results":[{"index":0,"relevance_score":1}],"usage":{"prompt_tokens":7}}`, "in=7 answers=1"},
 		{plan.CohereRankings, `{"results":[{"index":0,"relevance_score":null}]}`, "error: rank 0 has no index or no score"},
 
 		{plan.HuggingFaceGenerate, `{"token":{"text":"a"},"generated_text":null,"details":null}`, "text=a"},
@@ -91,7 +92,7 @@ func replies() [][3]string {
 		{plan.TritonGenerate, `{"text_output":["a","b"]}`, "text=ab"},
 		{plan.TritonGenerate, `{"error":"boom"}`, "error: boom"},
 
-		{plan.ImageRetrieval, `{"data":[{"index":0,"bounding_boxes":{}}]}`, "answered=true"},
+		{plan.ImageRetrieval, `{"data":[{"index":0,"bounding_boxes":{}}]}`, "answers=1"},
 		{plan.ImageRetrieval, `{"data":[]}`, ""},
 		{plan.ImageRetrieval, `{"data":[{"error":"boom"}]}`, "error: boom"},
 
@@ -113,7 +114,7 @@ func TestDecode(t *testing.T) {
 }
 
 func TestEveryTypeAgreesWithThePlan(t *testing.T) {
-	for _, name := range plan.EndpointTypes() {
+	for _, name := range encodedTypes() {
 		if got := lookup(t, name).Generates; got != endpointOf(name).Generates() {
 			t.Errorf("%s: Generates is %v only here", name, got)
 		}
@@ -154,7 +155,7 @@ func FuzzDecode(f *testing.F) {
 	}
 	f.Add(`{"embedding":"a\"b","x\"embedding":"\u0041","embedding":[1,"]"]}`)
 	var kinds []Type
-	for _, name := range plan.EndpointTypes() {
+	for _, name := range encodedTypes() {
 		kinds = append(kinds, lookup(f, name))
 	}
 	f.Fuzz(func(t *testing.T, data string) {
@@ -183,4 +184,9 @@ func BenchmarkEmbeddings(b *testing.B) {
 			}
 		})
 	}
+}
+
+// encodedTypes leaves out KServe, which has a caller of its own.
+func encodedTypes() []string {
+	return slices.DeleteFunc(plan.EndpointTypes(), func(name string) bool { return name == plan.KServe })
 }

@@ -43,7 +43,7 @@ func decodeEmbeddings(data []byte, e *Event) error {
 		}
 	}
 	reply.Usage.addTo(e)
-	e.Answered = len(reply.Data) > 0
+	e.answer(len(reply.Data))
 	return nil
 }
 

@@ -99,6 +99,7 @@ type Event struct {
 }
 
 // Usage holds the server's token counts so far. Nil means that it gave none.
+// For an API that generates no tokens, Output counts the reply's answers.
 type Usage struct {
 	Input, Output, Reasoning, Cached *int
 }

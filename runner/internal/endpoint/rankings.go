@@ -66,7 +66,7 @@ func decodeRankings(data []byte, e *Event) error {
 		}
 	}
 	reply.Usage.addTo(e)
-	e.Answered = len(reply.Rankings)+len(reply.Results) > 0
+	e.answer(len(reply.Rankings) + len(reply.Results))
 	return nil
 }
 

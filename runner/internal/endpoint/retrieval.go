@@ -43,6 +43,6 @@ func decodeRetrieval(data []byte, e *Event) error {
 			return err
 		}
 	}
-	e.Answered = len(reply.Data) > 0
+	e.answer(len(reply.Data))
 	return nil
 }
