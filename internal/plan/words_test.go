@@ -2,6 +2,8 @@ package plan_test
 
 import (
 	"bytes"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -125,4 +127,14 @@ func FuzzReadWords(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAnEmptyTemplateFileIsNamed(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "body.json")
+	if err := os.WriteFile(file, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := planOfWords("--endpoint-type template --body-template-file "+file, ""); err == nil || !strings.Contains(err.Error(), "body.json is empty") {
+		t.Errorf("got %v", err)
+	}
 }
