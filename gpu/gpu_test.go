@@ -59,7 +59,9 @@ func firstAndLast(t *testing.T) map[int][]Reading {
 	s.Stop()
 	byGPU := map[int][]Reading{}
 	for r := range s.Readings() {
-		byGPU[r.Index] = append(byGPU[r.Index], r)
+		if r.Parent == "" {
+			byGPU[r.Index] = append(byGPU[r.Index], r)
+		}
 	}
 	if s.Err() != nil {
 		t.Fatal(s.Err())
@@ -90,7 +92,13 @@ func TestReadings(t *testing.T) {
 	if most := 1000 + 300*time.Since(before).Seconds(); energy < 1000 || energy > most || last.Values["energy_counter"] < energy {
 		t.Errorf("energy went from %v to %v J", energy, last.Values["energy_counter"])
 	}
-	want := map[string]float64{"gpu_utilization": 52, "gpu_memory_used": 20, "total_gpu_memory": 80, "gpu_power_usage": 300, "energy_counter": energy}
+	want := map[string]float64{"gpu_utilization": 52, "gpu_memory_used": 20, "total_gpu_memory": 80, "gpu_power_usage": 300, "energy_counter": energy,
+		"memory_copy_utilization": 7, "gpu_power_limit": 900, "gpu_temperature": 60, "gpu_memory_temperature": 70, "gpu_clock_sm": 1980, "gpu_clock_memory": 2619,
+		"pcie_transmit_throughput": 3000, "pcie_receive_throughput": 4000, "total_ecc_sbe_volatile": 5, "total_ecc_dbe_volatile": 1,
+		"throttle_reasons": 0, "xid_errors": 0, "xid_last_error": 0}
+	if f := first.Facts; f.Driver != "999.0.1" || len(f.Processes) != 1 || f.Processes[0].Name == "" || *f.Processes[0].Memory != 19 || last.Facts != nil {
+		t.Errorf("got the facts %+v, and then %+v", f, last.Facts)
+	}
 	if !maps.Equal(first.Values, want) {
 		t.Errorf("got %v, want %v", first.Values, want)
 	}
@@ -110,11 +118,11 @@ func TestMissingMetricHasAReasonAndNoValue(t *testing.T) {
 		without                     []string
 		left                        int
 	}{
-		{"unsupported", "nvmlDeviceGetUtilizationRates=3", "gpu_utilization", "not supported", nil, 4},
-		{"forbidden", "nvmlDeviceGetMemoryInfo_v2=4", "total_gpu_memory", "does not permit", nil, 3},
-		{"lost later", "nvmlDeviceGetPowerUsage=15@1", "gpu_power_usage", "lost", nil, 4},
-		{"old driver", "", "energy_counter", "lacks", []string{"nvmlDeviceGetTotalEnergyConsumption"}, 4},
-		{"no error text", "nvmlDeviceGetPowerUsage=999", "gpu_power_usage", "NVML error 999", []string{"nvmlErrorString"}, 4},
+		{"unsupported", "nvmlDeviceGetUtilizationRates=3", "gpu_utilization", "not supported", nil, 16},
+		{"forbidden", "nvmlDeviceGetMemoryInfo_v2=4", "total_gpu_memory", "does not permit", nil, 16},
+		{"lost later", "nvmlDeviceGetPowerUsage=15@1", "gpu_power_usage", "lost", nil, 17},
+		{"old driver", "", "energy_counter", "lacks", []string{"nvmlDeviceGetTotalEnergyConsumption"}, 17},
+		{"no error text", "nvmlDeviceGetPowerUsage=999", "gpu_power_usage", "NVML error 999", []string{"nvmlErrorString"}, 17},
 		{"cannot be opened", "nvmlDeviceGetHandleByIndex_v2=4", "gpu_power_usage", "does not permit", nil, 0},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -127,10 +135,33 @@ func TestMissingMetricHasAReasonAndNoValue(t *testing.T) {
 	}
 }
 
-func TestOldDriverStillGivesMemory(t *testing.T) {
-	useStub(t, "", "nvmlDeviceGetMemoryInfo_v2")
-	if r := firstAndLast(t)[0][0]; r.Values["gpu_memory_used"] != 21 {
+func TestOtherDriversAnswerByOtherCalls(t *testing.T) {
+	useStub(t, "THROTTLE=0x44", "nvmlDeviceGetMemoryInfo_v2", "nvmlDeviceGetTemperature", "nvmlDeviceGetCurrentClocksEventReasons")
+	if r := firstAndLast(t)[0][0]; r.Values["gpu_memory_used"] != 21 || r.Values["gpu_temperature"] != 61 || r.Values["throttle_reasons"] != 0x44 {
 		t.Errorf("got %+v", r)
+	}
+}
+
+func TestReadNowAndXids(t *testing.T) {
+	useStub(t, "XID=79")
+	s := start(t, time.Hour)
+	for r := range s.Readings() {
+		if r.Values["xid_errors"] >= 2 && r.Values["xid_last_error"] == 79 {
+			return
+		}
+		time.Sleep(20 * time.Millisecond)
+		s.ReadNow()
+	}
+	t.Fatal(s.Err())
+}
+
+func TestLongSilenceIsNotWaitedFor(t *testing.T) {
+	s := &Sampler{grace: time.Minute, heard: map[int]time.Time{0: time.Now().Add(-time.Hour), 1: time.Now()}, read: map[int]bool{}}
+	if s.stuck() {
+		t.Error("gave up on a board that answers")
+	}
+	if s.hear(message{Reading: &Reading{Index: 1}, Final: true}); !s.stuck() {
+		t.Error("waits for a board that hung an hour ago")
 	}
 }
 
@@ -183,6 +214,12 @@ func TestStuckGPUHoldsUpNothing(t *testing.T) {
 	s.Stop()
 	if err := s.Err(); err == nil || !strings.Contains(err.Error(), "not answering") {
 		t.Errorf("got %v", err)
+	}
+	var last Reading
+	for last = range s.Readings() {
+	}
+	if last.Index != 0 || !strings.Contains(last.Missing["energy_counter"], "never answered") {
+		t.Errorf("the stuck GPU is not accounted for: %+v", last)
 	}
 }
 

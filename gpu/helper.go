@@ -20,10 +20,13 @@ import (
 // HelperName names the sampler's process on its hidden command line.
 const HelperName = "nvml"
 
-// The parent sends Options, and later shuts its side to ask for a last sample.
-// The helper sends messages. Each is one JSON packet.
+// The parent sends Options, then a byte whenever it wants a reading at once, and
+// at last shuts its side to ask for a final one. The helper sends messages.
+// Each is one packet.
 type message struct {
+	Count   int      `json:",omitempty"` // of boards, before any reading
 	Reading *Reading `json:",omitempty"`
+	Final   bool     `json:",omitempty"` // with a board's last reading
 	Failure string   `json:",omitempty"` // the last message, if no sampling is possible
 	Done    bool     `json:",omitempty"` // the last message otherwise
 }
@@ -52,13 +55,8 @@ func serve() error {
 	// parent's fence finds the same and reports it.
 	_ = fence.DenyNetwork()
 
-	stop := make(chan struct{})
-	go func() {
-		_, _ = io.Copy(io.Discard, parent)
-		close(stop)
-	}()
 	send := func(m message) { _ = json.NewEncoder(parent).Encode(m) } // fails only once the parent is gone
-	if err := watchAll(opts.Interval, stop, send); err != nil {
+	if err := watchAll(opts.Interval, parent, send); err != nil {
 		send(message{Failure: err.Error()})
 	} else {
 		send(message{Done: true})
@@ -68,7 +66,7 @@ func serve() error {
 
 // watchAll gives each GPU a goroutine, so that a stuck one silences no other.
 // It never shuts NVML down: that call can hang, and the process is about to end.
-func watchAll(interval time.Duration, stop <-chan struct{}, send func(message)) error {
+func watchAll(interval time.Duration, parent io.Reader, send func(message)) error {
 	library := nvml.New()
 	if code := library.Init(); code != nvml.SUCCESS {
 		return errors.New(explain(code))
@@ -80,64 +78,55 @@ func watchAll(interval time.Duration, stop <-chan struct{}, send func(message)) 
 	if count == 0 {
 		return errors.New("the NVIDIA driver sees no GPU")
 	}
+	send(message{Count: count})
 	var all sync.WaitGroup
-	for index := range count {
-		all.Go(func() {
-			d := open(library, index)
-			ticker := time.NewTicker(interval)
-			defer ticker.Stop()
-			for last := false; ; {
-				send(message{Reading: d.sample()})
-				if last {
-					return
-				}
-				select {
-				case <-ticker.C:
-				case <-stop:
-					last = true
-				}
-			}
-		})
+	asks := make([]chan struct{}, count)
+	for index := range asks {
+		asks[index] = make(chan struct{}, 1)
+		all.Go(func() { watch(openBoard(library, index), interval, asks[index], send) })
 	}
+	go forward(parent, asks)
 	all.Wait()
 	return nil
 }
 
-type device struct {
-	handle     nvml.Device
-	index      int
-	uuid, name string
-	status     nvml.Return // of opening it
-}
-
-func open(library nvml.Interface, index int) device {
-	d := device{index: index}
-	if d.handle, d.status = library.DeviceGetHandleByIndex(index); d.status == nvml.SUCCESS {
-		d.uuid, d.status = d.handle.GetUUID()
-	}
-	if d.status == nvml.SUCCESS {
-		d.name, _ = d.handle.GetName() // a GPU is known by its UUID
-	}
-	return d
-}
-
-func (d device) sample() *Reading {
-	r := &Reading{
-		Time: time.Now(), UUID: d.uuid, Name: d.name, Index: d.index,
-		Values: map[string]float64{}, Missing: map[string]string{},
-	}
-	for _, p := range probes() {
-		raw, code := []uint64(nil), d.status
-		if code == nvml.SUCCESS {
-			raw, code = p.read(d.handle)
+// forward passes the parent's requests on to every board, and closes asks after the last.
+func forward(parent io.Reader, asks []chan struct{}) {
+	for packet := make([]byte, 1); ; {
+		if _, err := parent.Read(packet); err != nil {
+			break
 		}
-		for i, m := range p.metrics {
-			if code == nvml.SUCCESS {
-				r.Values[m.key] = float64(raw[i]) / m.per
-			} else {
-				r.Missing[m.key] = explain(code)
+		for _, ask := range asks {
+			select {
+			case ask <- struct{}{}:
+			default:
 			}
 		}
 	}
-	return r
+	for _, ask := range asks {
+		close(ask)
+	}
+}
+
+func watch(board *device, interval time.Duration, asks <-chan struct{}, send func(message)) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for more := true; ; {
+		reading := board.sample()
+		for _, instance := range board.instances {
+			send(message{Reading: instance.sample()})
+		}
+		if send(message{Reading: reading, Final: !more}); !more {
+			return
+		}
+		// A request goes before a tick, which a slow driver always has waiting.
+		select {
+		case _, more = <-asks:
+		default:
+			select {
+			case <-ticker.C:
+			case _, more = <-asks:
+			}
+		}
+	}
 }

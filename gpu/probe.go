@@ -3,34 +3,91 @@
 package gpu
 
 import (
+	"encoding/binary"
 	"fmt"
 
 	"github.com/NVIDIA/go-nvml/pkg/nvml"
 
 	_ "airgauge/gpu/internal/bind" // turns a missing symbol into an error code
+	"airgauge/internal/result"
 )
 
 // A probe is one question to the driver. read answers in NVML's units, with a
-// number for each metric.
+// number for each key.
 type probe struct {
-	metrics []metric
-	read    func(nvml.Device) ([]uint64, nvml.Return)
+	read func(nvml.Device) ([]uint64, nvml.Return)
+	keys []string
+	per  float64 // NVML's units in one of ours
+	// slow marks what seldom changes, or holds the driver for long: a reading
+	// of PCIe traffic takes 20 ms.
+	slow bool
 }
 
-type metric struct {
-	key, unit string
-	per       float64 // NVML's units in one of ours
-}
-
-// probes lists all that is sampled. Energy comes first, nearest to the
+// boardProbes lists all that is sampled. Energy comes first, nearest to the
 // reading's time, since it is subtracted across readings.
-func probes() []probe {
+func boardProbes(xids *xidWatch) []probe {
 	return []probe{
-		{[]metric{{"energy_counter", "J", 1e3}}, single(nvml.Device.GetTotalEnergyConsumption)},
-		{[]metric{{"gpu_power_usage", "W", 1e3}}, single(nvml.Device.GetPowerUsage)},
-		{[]metric{{"gpu_utilization", "%", 1}}, readUtilization},
-		{[]metric{{"gpu_memory_used", "GB", 1e9}, {"total_gpu_memory", "GB", 1e9}}, readMemory},
+		{single(nvml.Device.GetTotalEnergyConsumption), []string{result.GPUEnergyCounter}, 1e3, false},
+		{single(nvml.Device.GetPowerUsage), []string{result.GPUPower}, 1e3, false},
+		{readUtilization, []string{result.GPUUtilization, result.GPUMemoryUtilization}, 1, false},
+		memoryProbe(),
+		{readTemperature, []string{result.GPUTemperature}, 1, false},
+		{of(nvml.Device.GetClockInfo, nvml.CLOCK_SM), []string{result.GPUClockSM}, 1, false},
+		{readThrottle, []string{result.GPUThrottleReasons}, 1, false},
+		{xids.read, []string{result.GPUXidErrors, result.GPULastXid}, 1, false},
+
+		{single(nvml.Device.GetEnforcedPowerLimit), []string{result.GPUPowerLimit}, 1e3, true},
+		{readMemoryTemperature, []string{result.GPUMemoryTemperature}, 1, true},
+		{of(nvml.Device.GetClockInfo, nvml.CLOCK_MEM), []string{result.GPUClockMemory}, 1, true},
+		{of(nvml.Device.GetPcieThroughput, nvml.PCIE_UTIL_TX_BYTES), []string{result.GPUPCIeSent}, 1, true},
+		{of(nvml.Device.GetPcieThroughput, nvml.PCIE_UTIL_RX_BYTES), []string{result.GPUPCIeReceived}, 1, true},
+		{of(volatileErrors, nvml.MEMORY_ERROR_TYPE_CORRECTED), []string{result.GPUCorrectedErrors}, 1, true},
+		{of(volatileErrors, nvml.MEMORY_ERROR_TYPE_UNCORRECTED), []string{result.GPUUncorrectedErrors}, 1, true},
 	}
+}
+
+func memoryProbe() probe {
+	return probe{readMemory, []string{result.GPUMemoryUsed, result.GPUMemoryTotal}, 1e9, false}
+}
+
+// of is single for a call that takes an argument.
+func of[A any, N uint32 | uint64](call func(nvml.Device, A) (N, nvml.Return), argument A) func(nvml.Device) ([]uint64, nvml.Return) {
+	return single(func(d nvml.Device) (N, nvml.Return) { return call(d, argument) })
+}
+
+func volatileErrors(d nvml.Device, kind nvml.MemoryErrorType) (uint64, nvml.Return) {
+	return d.GetTotalEccErrors(kind, nvml.VOLATILE_ECC)
+}
+
+// readTemperature prefers the call that old drivers have, and new ones may drop.
+func readTemperature(d nvml.Device) ([]uint64, nvml.Return) {
+	degrees, code := d.GetTemperature(nvml.TEMPERATURE_GPU)
+	if code == nvml.ERROR_FUNCTION_NOT_FOUND {
+		t, code := d.GetTemperatureV().V1()
+		return []uint64{uint64(max(0, t.Temperature))}, code
+	}
+	return []uint64{uint64(degrees)}, code
+}
+
+func readMemoryTemperature(d nvml.Device) ([]uint64, nvml.Return) {
+	field := []nvml.FieldValue{{FieldId: nvml.FI_DEV_MEMORY_TEMP}}
+	code := d.GetFieldValues(field)
+	if code == nvml.SUCCESS {
+		code = nvml.Return(field[0].NvmlReturn)
+	}
+	degrees := binary.NativeEndian.Uint32(field[0].Value[:])
+	if code == nvml.SUCCESS && degrees == 0 {
+		code = nvml.ERROR_NOT_SUPPORTED // the answer of a board with no such sensor
+	}
+	return []uint64{uint64(degrees)}, code
+}
+
+func readThrottle(d nvml.Device) ([]uint64, nvml.Return) {
+	reasons, code := d.GetCurrentClocksEventReasons()
+	if code == nvml.ERROR_FUNCTION_NOT_FOUND {
+		reasons, code = d.GetCurrentClocksThrottleReasons()
+	}
+	return []uint64{reasons}, code
 }
 
 func single[N uint32 | uint64](call func(nvml.Device) (N, nvml.Return)) func(nvml.Device) ([]uint64, nvml.Return) {
@@ -42,7 +99,7 @@ func single[N uint32 | uint64](call func(nvml.Device) (N, nvml.Return)) func(nvm
 
 func readUtilization(d nvml.Device) ([]uint64, nvml.Return) {
 	rates, code := d.GetUtilizationRates()
-	return []uint64{uint64(rates.Gpu)}, code
+	return []uint64{uint64(rates.Gpu), uint64(rates.Memory)}, code
 }
 
 // readMemory prefers the second version, which agrees with nvidia-smi: the

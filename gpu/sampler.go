@@ -16,7 +16,8 @@ import (
 const (
 	// backlog is how many readings may wait unread before sampling pauses.
 	backlog = 4096
-	// lastSampleLimit is the most that a stuck driver adds to a run.
+	// lastSampleLimit is the most that a stuck driver adds to a run, and the
+	// silence after which a board is not waited for at all.
 	lastSampleLimit = time.Second
 )
 
@@ -36,6 +37,11 @@ type Sampler struct {
 	cut      chan struct{} // closed when Stop runs out of patience
 	ended    chan struct{} // closed once err is set and the helper is reaped
 	err      error
+
+	interval time.Duration
+	mu       sync.Mutex
+	heard    map[int]time.Time // when each board that owes a last reading last spoke
+	read     map[int]bool      // the boards that have given any; only relay uses it
 }
 
 // Start starts the helper and returns without waiting for the driver, whose
@@ -57,10 +63,14 @@ func Start(opts Options) (*Sampler, error) {
 		grace:    lastSampleLimit,
 		cut:      make(chan struct{}),
 		ended:    make(chan struct{}),
+		interval: opts.Interval,
+		heard:    map[int]time.Time{0: time.Now()},
+		read:     map[int]bool{},
 	}
 	go func() {
 		s.err = s.relay()
 		process.Stop()
+		s.accountForSilent()
 		close(s.ended)
 		close(s.readings)
 	}()
@@ -72,19 +82,72 @@ func Start(opts Options) (*Sampler, error) {
 // of readings lie unread.
 func (s *Sampler) Readings() <-chan Reading { return s.readings }
 
-// Stop takes one last reading of each GPU, waiting at most a second for it,
-// and ends the helper. It may be called more than once.
+// ReadNow asks for a reading of each GPU ahead of the next tick, and does not wait for it.
+func (s *Sampler) ReadNow() {
+	go func() { _, _ = s.process.Conn.Write([]byte{0}) }() // fails only if the helper has ended
+}
+
+// Stop takes one last reading of each GPU and ends the helper. It waits at most
+// a second, and not at all for a GPU that has been silent for that long. It may
+// be called more than once.
 func (s *Sampler) Stop() {
 	s.stop.Do(func() {
 		_ = s.process.Conn.CloseWrite() // fails only if the helper has ended
-		select {
-		case <-s.ended:
-		case <-time.After(s.grace):
-			close(s.cut)
-			s.process.Conn.Close()
-			<-s.ended
+		for limit := time.Now().Add(s.grace); ; {
+			select {
+			case <-s.ended:
+				return
+			case <-time.After(10 * time.Millisecond):
+			}
+			if time.Now().After(limit) || s.stuck() {
+				close(s.cut)
+				s.process.Conn.Close()
+				<-s.ended
+				return
+			}
 		}
 	})
+}
+
+// stuck reports whether only silent boards are left to wait for.
+func (s *Sampler) stuck() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, t := range s.heard {
+		if time.Since(t) < s.interval+s.grace {
+			return false
+		}
+	}
+	return len(s.heard) > 0
+}
+
+func (s *Sampler) hear(m message) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for index := range m.Count {
+		s.heard[index], s.read[index] = time.Now(), false
+	}
+	if r := m.Reading; r != nil && r.Parent == "" {
+		if s.heard[r.Index], s.read[r.Index] = time.Now(), true; m.Final {
+			delete(s.heard, r.Index)
+		}
+	}
+}
+
+// accountForSilent gives a board that never answered an empty reading, so that
+// nobody takes the others for all there are.
+func (s *Sampler) accountForSilent() {
+	missing := map[string]string{}
+	for _, p := range boardProbes(nil) {
+		for _, key := range p.keys {
+			missing[key] = "the driver never answered for this GPU"
+		}
+	}
+	for index, read := range s.read {
+		if !read && len(s.readings) < backlog {
+			s.readings <- Reading{Time: time.Now(), Index: index, Missing: missing}
+		}
+	}
 }
 
 // Err says why there is no telemetry, or no more of it, once Readings is
@@ -111,9 +174,12 @@ func (s *Sampler) relay() error {
 			}
 		}
 		var m message
-		switch err := json.Unmarshal(packet[:n], &m); {
-		case err != nil:
+		if err := json.Unmarshal(packet[:n], &m); err != nil {
 			return fmt.Errorf("the process that reads the GPUs sent nonsense: %w", err)
+		}
+		switch s.hear(m); {
+		case m.Count > 0:
+			continue
 		case m.Done:
 			return nil
 		case m.Reading == nil:
@@ -126,6 +192,3 @@ func (s *Sampler) relay() error {
 		}
 	}
 }
-
-// ReadNow asks for a reading of each GPU ahead of the next tick, and does not wait for it.
-func (s *Sampler) ReadNow() {}

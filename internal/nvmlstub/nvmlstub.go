@@ -6,11 +6,18 @@
 // environment of the process that loads the stub changes that:
 //
 //	NVMLSTUB_GPUS=N           the number of GPUs; 1 if unset
+//	NVMLSTUB_MIG=N            GPU 0 has N instances, MIG-stub-0 and on
+//	NVMLSTUB_WARMUP=GLOB      a run's levels.jsonl: GPUs are 0% busy until its warm-up ends, and then draw three times the power
+//	NVMLSTUB_RESET=MS         the energy counter starts from zero this often
+//	NVMLSTUB_THROTTLE=MASK    the throttle reasons
+//	NVMLSTUB_XID=CODE         this Xid comes ten times a second
+//	NVMLSTUB_DELAY=MS         every call blocks for this long
 //	NVMLSTUB_<function>=WHAT  a fault in that function, such as NVMLSTUB_nvmlDeviceGetPowerUsage=3
+//	NVMLSTUB_ALL=WHAT         that fault in every other function
 //
 // WHAT is an NVML error code, "hang", "crash", or "socket", which returns the
-// errno of opening an IP socket plus 1,000. A suffix "@N" spares the first N
-// calls, and then "/I" spares every GPU but I.
+// errno of opening an IP socket plus 1,000. A suffix "@N" spares a function's
+// first N calls, and then "/I" spares every GPU but I.
 package nvmlstub
 
 import (

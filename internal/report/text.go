@@ -5,7 +5,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -71,17 +70,7 @@ func writeLevel(b *strings.Builder, s *result.Summary, level *result.Level) {
 			row(d.Label+" ("+d.Unit+")", m)
 		}
 	}
-	for _, device := range level.GPUs {
-		t.AppendSeparator()
-		t.AppendRow(table.Row{Printable(device.Name + " " + device.UUID[:min(len(device.UUID), 12)])})
-		for _, key := range slices.Sorted(maps.Keys(device.Metrics)) {
-			if m := device.Metrics[key]; m != nil {
-				row("  "+key+" ("+m.Unit+")", m)
-			} else {
-				row("  "+key, nil)
-			}
-		}
-	}
+	telemetryRows(t, row, level)
 	if t.Length() > 0 {
 		b.WriteString(t.Render() + "\n")
 	}
@@ -123,6 +112,9 @@ func Notes(level *result.Level) []string {
 	add(level.Counts.Approximate, "%d replies held several tokens an event, so their inter-token latency is approximate; --running-usage makes it exact.")
 	if level.Timed() < level.Requests.OK {
 		add(level.Timed(), "the latencies are of the %d requests that were sent within the measured span.")
+	}
+	for _, note := range level.TelemetryNotes {
+		notes = append(notes, Printable(note))
 	}
 	switch level.Client.Clock {
 	case result.ReadClock:

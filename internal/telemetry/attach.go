@@ -2,94 +2,110 @@ package telemetry
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
+	"time"
 
-	"airgauge/gpu"
 	"airgauge/internal/result"
 	"airgauge/internal/stats"
 )
 
-const (
-	energyCounter = "energy_counter"
-	energyUsed    = "energy_consumption"
-)
-
 // Attach adds the folder's telemetry to each level, and returns what it finds
-// against them.
+// against them. It reads the samples once, and keeps none.
 func Attach(summary *result.Summary, folder result.Folder) ([]result.Reason, error) {
-	var devices [][]*result.Sample
-	for sample, err := range folder.Samples() {
-		if err != nil {
-			return nil, err
-		}
-		if sample.UUID == "" {
-			continue
-		}
-		i := slices.IndexFunc(devices, func(d []*result.Sample) bool { return d[0].UUID == sample.UUID })
-		if i < 0 {
-			i, devices = len(devices), append(devices, nil)
-		}
-		devices[i] = append(devices[i], sample)
+	tracks, failures, err := follow(summary, folder)
+	if err != nil {
+		return nil, err
 	}
+	logs, err := folder.Levels()
+	if err != nil {
+		return nil, err
+	}
+	var reasons []result.Reason
 	for i := range summary.Levels {
 		level := &summary.Levels[i]
-		level.GPUs, level.Servers = []result.GPU{}, []result.ServerView{}
-		// The GPUs of this host say nothing of a server on another.
-		if level.Span == nil {
+		level.Telemetry = result.Telemetry{GPUs: []result.GPU{}, Servers: []result.ServerView{}}
+		j := slices.IndexFunc(logs, func(log result.LevelLog) bool { return log.Index == level.Index })
+		if j < 0 || !hasSpan(level) {
 			continue
 		}
-		joules, whole := 0.0, len(devices) > 0
-		for _, samples := range devices {
-			device := describe(samples, *level.Span)
-			level.GPUs = append(level.GPUs, device)
-			used, ok := device.Metrics[energyUsed].Stat("avg")
-			joules, whole = joules+used, whole && ok
+		r := &review{Level: level, run: &summary.Run, log: logs[j], logs: logs, folder: folder}
+		r.addGPUs(tracks)
+		r.addEnergy()
+		r.judgeGPUs()
+		r.addServers(tracks, failures)
+		if err := r.judgeServers(tracks); err != nil {
+			return nil, err
 		}
-		if rate, ok := level.Metrics[result.TokenThroughput].Stat("avg"); ok && whole && rate > 0 {
-			level.Metrics.Set(result.EnergyPerToken, joules/(rate*level.Span.Seconds()))
-		}
+		reasons = append(reasons, r.reasons...)
 	}
-	return nil, nil
+	return reasons, nil
 }
 
-func describe(samples []*result.Sample, span result.Interval) result.GPU {
-	first := samples[0]
-	device := result.GPU{UUID: first.UUID, Name: first.Name, Host: first.Host, Metrics: result.Metrics{}, Unknown: map[string]string{}}
-	values, reasons := map[string][]float64{}, map[string]string{}
-	for _, s := range samples {
-		for key, value := range s.Values {
-			if device.Metrics[key] = nil; span.Holds(s.Time) {
-				values[key] = append(values[key], value)
-			}
+func hasSpan(level *result.Level) bool { return level.Span != nil && level.Span.End > level.Span.Start }
+
+// follow returns every series summed up, and the last failure of each page that had one.
+func follow(summary *result.Summary, folder result.Folder) ([]*track, map[string]string, error) {
+	tracks, failures := map[result.Origin]*track{}, map[string]string{}
+	for s, err := range folder.Samples() {
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case s.Failure != "":
+			failures[s.URL] = s.Failure
+			continue
+		case tracks[s.Origin] == nil:
+			tracks[s.Origin] = newTrack(s.Origin, summary)
 		}
-		for key, reason := range s.Missing {
-			device.Metrics[key], reasons[key] = nil, reason
-		}
+		tracks[s.Origin].add(s, summary.Started)
 	}
-	for key := range device.Metrics {
-		device.Metrics[key] = result.NewMetric(gpu.Unit(key), stats.Describe(values[key]))
-	}
-	delete(device.Metrics, energyCounter)
-	device.Metrics[energyUsed], reasons[energyUsed] = nil, reasons[energyCounter]
-	from, okFrom := counterAt(samples, span.Start)
-	if to, okTo := counterAt(samples, span.End); okFrom && okTo && to >= from {
-		device.Metrics[energyUsed] = &result.Metric{Unit: "J", Avg: to - from}
-	}
-	for key, metric := range device.Metrics {
-		if metric == nil {
-			device.Unknown[key] = cmp.Or(reasons[key], "too few readings fell in the measured span")
+	for _, k := range tracks {
+		for len(k.pending) > 0 {
+			k.finishNext()
 		}
 	}
-	return device
+	return slices.SortedFunc(maps.Values(tracks), func(a, b *track) int {
+		return cmp.Or(compareOrigins(a.Origin, b.Origin), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Name, b.Name))
+	}), failures, nil
 }
 
-// counterAt interpolates the energy counter between the readings around t.
-func counterAt(samples []*result.Sample, t int64) (float64, bool) {
-	i, _ := slices.BinarySearchFunc(samples, t, func(s *result.Sample, t int64) int { return cmp.Compare(s.Time, t) })
-	if i == 0 || i == len(samples) {
-		return 0, false
+func newTrack(origin result.Origin, summary *result.Summary) *track {
+	k := &track{
+		Origin: origin, series: result.GPUSeries(), maxGap: int64(max(10*time.Second, 3*summary.Plan.Telemetry.Interval)),
+		last: map[string]point{}, reasons: map[string]string{}, idle: stats.Tally{}, done: map[int]*tally{},
 	}
-	before, okBefore := samples[i-1].Values[energyCounter]
-	after, okAfter := samples[i].Values[energyCounter]
-	return before + (after-before)*float64(t-samples[i-1].Time)/float64(samples[i].Time-samples[i-1].Time), okBefore && okAfter
+	if origin.UUID == "" {
+		k.series = result.ServerSeries()
+	} else if origin.Parent != "" {
+		k.series = slices.DeleteFunc(k.series, func(d result.Series) bool { return d.Unit != "GB" })
+	}
+	for i := range summary.Levels {
+		if level := &summary.Levels[i]; hasSpan(level) {
+			k.pending = append(k.pending, &tally{level: level.Index, span: *level.Span, gauges: map[string]stats.Tally{}, counters: map[string]*rise{}})
+		}
+	}
+	slices.SortFunc(k.pending, func(a, b *tally) int { return cmp.Compare(a.span.Start, b.span.Start) })
+	return k
+}
+
+// A review adds telemetry to one level.
+type review struct {
+	*result.Level
+	run     *result.Run
+	log     result.LevelLog
+	logs    []result.LevelLog
+	folder  result.Folder
+	reasons []result.Reason
+}
+
+// note adds a note unless the level has it, as eight GPUs tend to agree.
+func (r *review) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(r.TelemetryNotes, text) {
+		r.TelemetryNotes = append(r.TelemetryNotes, text)
+	}
+}
+
+func (r *review) suspect(code, format string, args ...any) {
+	r.reasons = append(r.reasons, result.Reason{Code: code, Status: result.Suspect, Level: r.Index, Message: fmt.Sprintf(format, args...)})
 }

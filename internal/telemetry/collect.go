@@ -54,9 +54,10 @@ func (c *Collector) Watch(p *plan.Plan, run *result.Run, dial scrape.Dial) error
 	if err != nil {
 		return err
 	}
-	if c.sampler != nil {
-		host, local := run.Host, run.Server.Local
-		c.sources.Go(func() { c.readLocal(host, local) })
+	if host := run.Host; c.sampler != nil && run.Server.Local {
+		c.sources.Go(func() { c.readLocal(host) })
+	} else if c.sampler != nil {
+		c.sources.Go(c.dismissLocal)
 	}
 	c.models.Store(new(p.Endpoint.Models))
 	// An interrupted level still has its last readings taken.
@@ -85,23 +86,24 @@ func (c *Collector) Edge(atRest bool) {
 	if c.sampler != nil {
 		c.sampler.ReadNow()
 	}
-	var awaited []chan struct{}
+	awaited := map[*poller]chan struct{}{}
 	for _, p := range c.pollers {
 		done := make(chan struct{})
 		select {
 		case p.asked <- done:
 			if atRest && p.answering.Load() {
-				awaited = append(awaited, done)
+				awaited[p] = done
 			}
 		default:
 		}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), edgeLimit)
 	defer cancel()
-	for _, done := range awaited {
+	for p, done := range awaited {
 		select {
 		case <-done:
 		case <-ctx.Done():
+			p.answering.Store(false)
 		}
 	}
 }

@@ -1,0 +1,54 @@
+//go:build linux
+
+package gpu
+
+import (
+	"sync"
+
+	"github.com/NVIDIA/go-nvml/pkg/nvml"
+)
+
+// xidWatch counts a board's Xid errors, which NVML gives only as events.
+type xidWatch struct {
+	mu          sync.Mutex
+	count, last uint64
+	status      nvml.Return
+}
+
+// start listens for as long as the process lives.
+func (x *xidWatch) start(library nvml.Interface, board nvml.Device) {
+	var events nvml.EventSet
+	if events, x.status = library.EventSetCreate(); x.status == nvml.SUCCESS {
+		x.status = board.RegisterEvents(nvml.EventTypeXidCriticalError, events)
+	}
+	if x.status == nvml.SUCCESS {
+		go func() {
+			const waitMillis = 5000
+			for x.take(events.Wait(waitMillis)) {
+			}
+		}()
+	}
+}
+
+// take reports whether more events can come.
+func (x *xidWatch) take(event nvml.EventData, code nvml.Return) bool {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if code == nvml.SUCCESS {
+		x.count, x.last = x.count+1, event.EventData
+	} else if code != nvml.ERROR_TIMEOUT {
+		x.status = code
+	}
+	return x.status == nvml.SUCCESS
+}
+
+// read gives the count and the last code. An Xid often comes just before its
+// GPU is lost, so any that was seen outweighs the failure.
+func (x *xidWatch) read(nvml.Device) ([]uint64, nvml.Return) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.count > 0 {
+		return []uint64{x.count, x.last}, nvml.SUCCESS
+	}
+	return []uint64{0, 0}, x.status
+}

@@ -1,0 +1,139 @@
+package telemetry
+
+import (
+	"cmp"
+
+	"airgauge/internal/result"
+)
+
+const (
+	// minCover is the part of a span that readings must cover for the rest to be inferred.
+	minCover = 0.9
+	// minChanges is how often a counter must have moved for its steps not to
+	// matter. NVML's moves every 100 ms or so, but DCGM's by default every 30 s.
+	minChanges = 10
+	// minSeconds is ten periods of the power sensor.
+	minSeconds = 1
+
+	joulesPerKWh = 3.6e6
+)
+
+// setEnergy works out what a board used: by its counter, or else from its power.
+func (r *review) setEnergy(g *result.GPU, t *tally) {
+	length := float64(t.span.End - t.span.Start)
+	usable := func(e *rise) bool { return e != nil && e.share > 0 && float64(e.covered) >= minCover*length }
+	counter := t.counters[result.GPUEnergyCounter]
+	stale := usable(counter) && counter.changes < minChanges && g.Source != result.FromNVML
+	used := counter
+	switch {
+	case usable(counter) && (!stale || !usable(&t.power)):
+		if g.EnergyMethod = result.ByCounter; counter.reset {
+			r.note("an energy counter began again during the level; power readings bridge that step.")
+		}
+	case usable(&t.power):
+		used, g.EnergyMethod = &t.power, result.ByPower
+		r.note("energy is integrated from power readings, as the energy counter is missing or moves too seldom.")
+	default:
+		g.Metrics[result.GPUEnergy] = nil
+		g.Unknown[result.GPUEnergy] = cmp.Or(t.unknown[result.GPUPower], t.unknown[result.GPUEnergyCounter])
+		return
+	}
+	cover := float64(used.covered) / length
+	g.Metrics[result.GPUEnergy] = &result.Metric{Unit: "J", Avg: used.share / cover}
+	if cover < 0.99 {
+		r.note("readings cover only most of the measured span, and energy is scaled up to all of it.")
+	}
+	if stale || t.span.Seconds() < minSeconds {
+		r.note("the measured span is too short for the GPU's sensor, so energy is rough; measure for longer.")
+	}
+}
+
+// A figure is a number, or the reason for having none.
+type figure struct {
+	value float64
+	why   string
+}
+
+func (f figure) times(n float64) figure { return figure{f.value * n, f.why} }
+func (f figure) plus(g figure) figure   { return figure{f.value + g.value, cmp.Or(f.why, g.why)} }
+
+// over needs g to be above zero if it is known.
+func (f figure) over(g figure) figure {
+	if why := cmp.Or(f.why, g.why); why != "" {
+		return figure{why: why}
+	}
+	return figure{value: f.value / g.value}
+}
+
+// addEnergy sets the level's own figures. One board that is unknown makes the sum so.
+func (r *review) addEnergy() {
+	var boards, watts, idle figure
+	for _, g := range r.GPUs {
+		if g.Parent == "" {
+			boards.value++
+			watts = watts.plus(gpuFigure(g, result.GPUEnergy).times(1 / r.Span.Seconds()))
+			idle = idle.plus(gpuFigure(g, result.GPUIdlePower))
+		}
+	}
+	if boards.value == 0 {
+		none := figure{why: r.whyNoGPU()}
+		boards, watts, idle = none, none, none
+	}
+	tokens, requests := r.rate(result.TokenThroughput, "output token"), r.rate(result.RequestThroughput, "request")
+	prices := r.run.Plan.Telemetry
+	perSecond := boards.times(prices.GPUHourPrice / 3600)
+	switch {
+	case prices.KWhPrice > 0:
+		perSecond = perSecond.plus(watts.times(prices.KWhPrice / joulesPerKWh))
+	case prices.GPUHourPrice == 0:
+		perSecond.why = "no price is known: give --gpu-hour-price or --kwh-price"
+	}
+
+	r.Unknown = map[string]string{}
+	for key, f := range map[string]figure{
+		result.TotalGPUPower:    watts,
+		result.TotalIdlePower:   idle,
+		result.EnergyPerToken:   watts.over(tokens),
+		result.EnergyPerRequest: watts.over(requests),
+		result.TokensPerWatt:    tokens.over(watts),
+		result.TokensPerGPU:     tokens.over(boards),
+		result.CostPerMillion:   perSecond.over(tokens).times(1e6),
+	} {
+		if f.why == "" {
+			r.Metrics.Set(key, f.value)
+		} else {
+			r.Metrics[key], r.Unknown[key] = nil, f.why
+		}
+	}
+	if why := r.Unknown[result.CostPerMillion]; why != "" && prices.GPUHourPrice+prices.KWhPrice > 0 {
+		r.note("the cost is unknown: %s.", why)
+	}
+}
+
+func gpuFigure(g result.GPU, key string) figure {
+	if m := g.Metrics[key]; m != nil {
+		return figure{value: m.Avg}
+	}
+	return figure{why: g.UUID + ": " + g.Unknown[key]}
+}
+
+func (r *review) rate(key, of string) figure {
+	switch value, _ := r.Metrics[key].Stat("avg"); {
+	case r.run.Plan.Endpoint.Triton.Together:
+		return figure{why: "several models shared the GPUs"}
+	case value <= 0:
+		return figure{why: "no " + of + " was counted in the measured span"}
+	default:
+		return figure{value: value}
+	}
+}
+
+func (r *review) whyNoGPU() string {
+	switch {
+	case r.run.Plan.Telemetry.NoGPU:
+		return "GPU telemetry was off"
+	case !r.run.Server.Local:
+		return "the server is on another host, and no exporter gave its GPUs"
+	}
+	return "no GPU was read"
+}

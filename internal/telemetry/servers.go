@@ -1,0 +1,50 @@
+package telemetry
+
+import (
+	"maps"
+	"slices"
+
+	"airgauge/internal/result"
+)
+
+// addServers lists each server's own view, and each page that failed and gave none.
+func (r *review) addServers(tracks []*track, failures map[string]string) {
+	for _, k := range tracks {
+		if k.UUID == "" {
+			r.Servers = append(r.Servers, r.describeServer(k, failures[k.URL]))
+		}
+	}
+	for _, url := range slices.Sorted(maps.Keys(failures)) {
+		if !slices.ContainsFunc(tracks, func(k *track) bool { return k.URL == url }) {
+			r.Servers = append(r.Servers, result.ServerView{URL: url, Metrics: result.Metrics{}, Failure: failures[url]})
+			r.note("no metrics came from %s: %s.", url, failures[url])
+		}
+	}
+}
+
+func (r *review) describeServer(k *track, failure string) result.ServerView {
+	t := k.done[r.Index]
+	view := result.ServerView{URL: k.URL, Kind: k.Source, Metrics: t.metrics, Unknown: t.unknown, Failure: failure}
+	// Load runs on across a window's edges, so the readings around them hold more than the window.
+	for key, counter := range t.counters {
+		if r.log.Window != nil && counter.complete() {
+			view.Metrics[key].Avg = counter.share
+		}
+	}
+	ratio := func(key, unit, part, whole string, scale float64) {
+		a, b := view.Metrics[part], view.Metrics[whole]
+		switch view.Metrics[key] = nil; {
+		case a == nil:
+			view.Unknown[key] = view.Unknown[part]
+		case b == nil:
+			view.Unknown[key] = view.Unknown[whole]
+		case b.Avg == 0:
+			view.Unknown[key] = "the server counted no " + whole
+		default:
+			view.Metrics[key] = &result.Metric{Unit: unit, Avg: scale * a.Avg / b.Avg}
+		}
+	}
+	ratio(result.ServerCacheHitRate, "%", result.ServerCacheHits, result.ServerCacheQueries, 100)
+	ratio(result.ServerMeanQueue, "ms", result.ServerQueueSeconds, result.ServerQueued, 1e3)
+	return view
+}
