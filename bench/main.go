@@ -36,6 +36,7 @@ func (s settings) benchmarks() []benchmark {
 		{"unstreamed", "run and wrk, on 64 connections to a server that answers at once", s.unstreamed},
 		{"pacing", "run and a bare timerfd pacer, at 2,000 requests a second", s.pacing},
 		{"scaling", "10,000 short requests, and ten times as many", s.scaling},
+		{"telemetry", "eight stub GPUs whose every call blocks for 20 ms, against telemetry off", s.telemetry},
 		{"verify", "bundle verify on 512 MiB, against zstd, tar and openssl: seven runs each, in turns", verifySpeed},
 		{"bundle-memory", "create and verify 5 GiB of JSONL, and run with it unused", bundleMemory},
 	}
