@@ -216,7 +216,8 @@ func TestStuckGPUHoldsUpNothing(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	var last Reading
-	for last = range s.Readings() {
+	for r := range s.Readings() {
+		last = r
 	}
 	if last.Index != 0 || !strings.Contains(last.Missing["energy_counter"], "never answered") {
 		t.Errorf("the stuck GPU is not accounted for: %+v", last)

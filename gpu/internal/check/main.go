@@ -88,7 +88,7 @@ func measure(ctx context.Context, o options, url, uuid string) (level result.Lev
 	if err != nil {
 		return level, nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	prompts := filepath.Join(dir, "prompts.jsonl")
 	if err := os.WriteFile(prompts, []byte(`{"text": "hello"}`+"\n"), 0o600); err != nil {
 		return level, nil, err
