@@ -33,10 +33,14 @@ type settings struct {
 func (s settings) benchmarks() []benchmark {
 	return []benchmark{
 		{"standard", "run and the floor, on 1,000 streams and 3,000 requests of 200 tokens in and out", s.standard},
+		{"shapes", "run under other loads", s.shapes},
 		{"unstreamed", "run and wrk, on 64 connections to a server that answers at once", s.unstreamed},
 		{"pacing", "run and a bare timerfd pacer, at 2,000 requests a second", s.pacing},
 		{"scaling", "10,000 short requests, and ten times as many", s.scaling},
 		{"telemetry", "eight stub GPUs whose every call blocks for 20 ms, against telemetry off", s.telemetry},
+		{"starved", "run short of CPU, in steps, on 500 streams", s.starved},
+		{"peers", "the standard load from run and from each peer", s.acrossGap("peers")},
+		{"dialects", "what each client reports of a server's habits and faults", s.acrossGap("dialects")},
 		{"verify", "bundle verify on 512 MiB, against zstd, tar and openssl: seven runs each, in turns", verifySpeed},
 		{"bundle-memory", "create and verify 5 GiB of JSONL, and run with it unused", bundleMemory},
 	}
@@ -71,6 +75,11 @@ func (s settings) start(args []string) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	if len(args) == 3 && args[0] == gapCommand {
+		return s.isolated(ctx, args[1], args[2])
+	} else if len(args) > 0 {
+		return fmt.Errorf("unexpected arguments %q", args)
+	}
 	if s.scale != 1 {
 		fmt.Printf("SCALE=%g: these loads are smaller than those that the targets are for.\n\n", s.scale)
 	}

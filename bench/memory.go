@@ -25,8 +25,8 @@ func newMemory() *memory {
 	return &memory{resident: map[int]int64{}, files: map[uint64]int64{}}
 }
 
-func (m *memory) follow(ctx context.Context, pid int, sharedOnce bool) {
-	for tick := 1; pause(ctx, 100*time.Millisecond); tick++ {
+func (m *memory) follow(ctx context.Context, pid int, every time.Duration, sharedOnce bool) {
+	for tick := 1; pause(ctx, every); tick++ {
 		m.proportional = max(m.proportional, m.sample(pid, sharedOnce && tick%10 == 0))
 	}
 }

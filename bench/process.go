@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,10 +35,15 @@ func twoCores() (client, server int, err error) {
 	return cores[0], cores[1], nil
 }
 
+const anyCore = -1
+
 // pinned is a command that keeps to one core, with all that it starts. They
 // form a process group, which is killed when the context ends.
 func pinned(ctx context.Context, core int, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "taskset", append([]string{"--cpu-list", strconv.Itoa(core), program}, args...)...)
+	if core == anyCore {
+		cmd = exec.CommandContext(ctx, program, args...)
+	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd
@@ -59,8 +65,10 @@ type cost struct {
 // A watcher follows a program and all that it starts.
 type watcher struct {
 	// sharedOnce asks for cost.sharedOnceBytes, which is fair to a program that
-	// forks. Reading it holds the program up, so it is read once a second.
+	// forks. Reading it holds the program up, so it is read one time in ten.
 	sharedOnce bool
+	// every is the time between readings of memory, if not 100 ms.
+	every time.Duration
 	// during runs beside the program, until its context ends.
 	during func(ctx context.Context, pid int)
 }
@@ -87,7 +95,7 @@ func (w watcher) watch(cmd *exec.Cmd) (cost, error) {
 	}
 	running, ended := context.WithCancel(context.Background())
 	var beside sync.WaitGroup
-	beside.Go(func() { seen.follow(running, cmd.Process.Pid, w.sharedOnce) })
+	beside.Go(func() { seen.follow(running, cmd.Process.Pid, cmp.Or(w.every, 100*time.Millisecond), w.sharedOnce) })
 	if w.during != nil {
 		beside.Go(func() { w.during(running, cmd.Process.Pid) })
 	}

@@ -87,7 +87,7 @@ var errTooSlow = errors.New("did not end in time")
 // serve runs one trial. If the client fails, the outcome is still filled in.
 func (st stage) serve(ctx context.Context, l load, w watcher, start client) (o outcome, err error) {
 	o.dir = st.trialDir()
-	if err := errors.Join(os.RemoveAll(o.dir), os.Mkdir(o.dir, 0o700)); err != nil {
+	if err := errors.Join(os.RemoveAll(o.dir), os.MkdirAll(o.dir, 0o700)); err != nil {
 		return o, err
 	}
 	cmd := pinned(ctx, st.serverCore, rig.Program("run"), strings.Fields("sim --listen 127.0.0.1:0 --log "+logFile+" "+l.sim)...)

@@ -16,6 +16,7 @@ type served struct {
 	ID        string
 	ArrivedNS int64   `json:"arrived_ns"`
 	TokensNS  []int64 `json:"tokens_ns"`
+	Input     int     `json:"prompt_tokens"`
 	Output    int     `json:"output_tokens"`
 	Complete  bool
 }
