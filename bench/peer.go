@@ -59,7 +59,7 @@ api: {type: chat, streaming: true}
 server: {type: vllm, model_name: sim, base_url: "{url}", ignore_eos: true}
 tokenizer: {pretrained_model_name_or_path: "{tokenizer}"}
 data: {type: shared_prefix, shared_prefix: {num_groups: 1, num_prompts_per_group: {requests},
-  system_prompt_len: 1, question_len: {in}, output_len: {out} }}
+  system_prompt_len: 8, question_len: {in}, output_len: {out} }}
 `,
 		keys: reportKeys{ok: "successes.count", meanFirst: latency + "time_to_first_token.mean", p99First: latency + "time_to_first_token.p99",
 			perToken: latency + "time_per_output_token.mean", in: "successes.prompt_len.mean", out: "successes.output_len.mean", seconds: true},

@@ -49,10 +49,8 @@ func (s settings) shapes(ctx context.Context, dir string) ([]figure, error) {
 				failures[i] = fmt.Errorf("%s: %w", sh.name, err)
 				continue
 			}
-			peak := measured("peak load", float64(t.peakStreams), "streams")
-			if sh.streams > 0 {
-				peak = peak.atLeast(float64(sh.streams))
-			}
+			peak := measured("peak load", float64(t.peakStreams), "streams").atLeast(float64(sh.streams))
+			peak.target = "every stream asked for"
 			figures = append(figures, inRow(sh.name, append(t.exactness(),
 				measured("CPU per token", t.cpuPer(t.tokens), "µs"), t.peakMemory().atMost(sh.megabytes), peak)...)...)
 		}
