@@ -43,7 +43,7 @@ func habits() []habit {
 }
 
 // dialects scores each client on each habit. The delays are long and the margins
-// wide, so that clients can run at once and on a busy machine.
+// wide, so that clients can run at once and beside other work.
 func dialects(ctx context.Context, dir string, peers []peer, where map[string]installed) ([]figure, error) {
 	st, err := newStage(ctx, dir)
 	if err != nil {
@@ -80,7 +80,11 @@ func (st stage) scoreAll(ctx context.Context, p peer, where installed) []figure 
 	plain := st.ask(ctx, p, where, 0)
 	if !plain.reported {
 		fmt.Fprintf(os.Stderr, "%s:\n%s\n", p.name, plain.output)
-		return []figure{p.finding("failed on a plain server: "+lastLine(plain.output), false)}
+		reason := lastLine(plain.output)
+		if plain.hung {
+			reason = errTooSlow.Error()
+		}
+		return []figure{p.finding("failed on a plain server: "+reason, false)}
 	}
 	usual := warnings(plain.output)
 	mark(0, plain, usual)
