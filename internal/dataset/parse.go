@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"airgauge/internal/exit"
+	"airgauge/internal/jsonlimit"
 )
 
 const oneObjectPerLine = `put one JSON object on each line, such as {"text": "Hello"}, with no commas between the lines`
@@ -35,6 +36,9 @@ func parseObject(data []byte) ([]member, error) {
 		return nil, exit.Hint(fmt.Errorf("found %.30q, want a JSON object", data), oneObjectPerLine)
 	case !json.Valid(data):
 		return nil, syntaxError(data)
+	}
+	if err := jsonlimit.Check(data); err != nil {
+		return nil, err
 	}
 	// The text is valid, so finding where each part ends is enough.
 	rest := data[1:]

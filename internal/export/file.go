@@ -13,6 +13,7 @@ import (
 	"airgauge/bundle/manifest"
 	"airgauge/internal/atomicfile"
 	"airgauge/internal/exit"
+	"airgauge/internal/jsonlimit"
 	"airgauge/internal/result"
 	"airgauge/internal/textfile"
 )
@@ -113,7 +114,14 @@ func ReadFile(path string, trust *manifest.Trust, notes io.Writer) ([]byte, erro
 	} else if _, err := os.Stat(path + SignatureSuffix); err == nil {
 		fmt.Fprintf(notes, "%s: its signature was not checked; --trust NAME.pub checks it\n", path)
 	}
-	return io.ReadAll(textfile.NewReader(bytes.NewReader(raw)))
+	text, err := io.ReadAll(textfile.NewReader(bytes.NewReader(raw)))
+	if err == nil {
+		err = jsonlimit.Check(text)
+	}
+	if err != nil {
+		return nil, exit.Usagef("%s: %w", path, err)
+	}
+	return text, nil
 }
 
 func verify(path string, raw []byte, trust *manifest.Trust) (string, error) {

@@ -14,6 +14,8 @@ import (
 
 	"airgauge/internal/atomicfile"
 	"airgauge/internal/exit"
+	"airgauge/internal/jsonlimit"
+	"airgauge/internal/textfile"
 )
 
 // The files of a result folder.
@@ -24,6 +26,8 @@ const (
 	TelemetryFile = "telemetry.jsonl"
 	SummaryFile   = "summary.json"
 )
+
+const maxRunBytes = 64 << 20
 
 // TimeInName lays out the time that starts a folder's name, so that names sort by it.
 const TimeInName = "20060102T150405Z"
@@ -83,7 +87,10 @@ func EncodeJSON(w io.Writer, value any) error {
 // Run reads run.json.
 func (f Folder) Run() (Run, error) {
 	var run Run
-	data, err := os.ReadFile(f.Path(RunFile))
+	data, err := textfile.ReadFile(f.Path(RunFile), maxRunBytes)
+	if err == nil {
+		err = jsonlimit.Check(data)
+	}
 	if err == nil {
 		err = json.Unmarshal(data, &run)
 	}

@@ -126,6 +126,9 @@ func (h *HTTP) readStream(response *transport.Response, buf []byte, reply *Reply
 	var event endpoint.Event
 	stream := h.kind.NewStream()
 	parser := eventParser{emit: func(data []byte, isError bool) error {
+		if err := checkValues(data); err != nil {
+			return err
+		}
 		if isError {
 			return &endpoint.ServerError{Message: endpoint.ErrorMessage(data)}
 		}
@@ -172,6 +175,9 @@ func (h *HTTP) readWhole(response *transport.Response, first []byte, reply *Repl
 	}
 	body, err := ReadBody(response, first)
 	if reply.Record.End = response.Stamp().At - reply.Record.T0; err != nil || len(body) == 0 {
+		return err
+	}
+	if err := checkValues(body); err != nil {
 		return err
 	}
 	var event endpoint.Event

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"airgauge/internal/plan"
+	"airgauge/internal/jsonlimit"
 	"airgauge/internal/result"
 	"airgauge/internal/version"
 	"airgauge/runner/internal/endpoint"
@@ -139,7 +140,15 @@ func (s *Site) Fetch(ctx context.Context, method, path string, body []byte) ([]b
 	if body, err = ReadBody(response, nil); err != nil {
 		return nil, Describe(err)
 	}
-	return body, nil
+	return body, checkValues(body)
+}
+
+// checkValues fails JSON that would take too much memory to decode.
+func checkValues(text []byte) error {
+	if err := jsonlimit.Check(text); err != nil {
+		return &result.Failure{Cause: result.TooLarge, Message: err.Error()}
+	}
+	return nil
 }
 
 // ReadBody reads the rest of a body, whose start is in first.
