@@ -49,6 +49,9 @@ func (l *level) call(j *job, p *phase, wire []byte, reply *exchange.Reply) {
 	record.Status = result.OK
 	if err != nil {
 		record.End = l.env.Clock.Now() - record.T0
+		if gone := l.dialerGone.Load(); gone != nil {
+			l.abort(*gone) // the fault is ours, so the request counts as cancelled
+		}
 		failure, timedOut := errors.AsType[*result.Failure](context.Cause(ctx))
 		if ctx.Err() != nil && !timedOut {
 			record.Status = result.Cancelled

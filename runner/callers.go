@@ -50,6 +50,9 @@ func (s *Session) unreachable(ctx context.Context, i int, doing string, err erro
 	if _, timedOut := errors.AsType[*result.Failure](context.Cause(ctx)); ctx.Err() != nil && !timedOut {
 		return context.Cause(ctx)
 	}
+	if gone := s.dialerGone.Load(); gone != nil {
+		return *gone
+	}
 	failure, address := exchange.Describe(err), s.addresses[i]
 	err = exit.Errorf(exit.Unreachable, "cannot %s %s: %s", doing, address, s.quote(failure.Message))
 	switch {

@@ -96,7 +96,7 @@ func (s *Session) Measure(ctx context.Context, spec Level) (result.Level, error)
 	}
 	// A server that is gone after the first level is a result, not an error.
 	unreachable := l.connect(ctx)
-	if unreachable != nil && (s.Folder() == "" || ctx.Err() != nil) {
+	if unreachable != nil && (s.Folder() == "" || ctx.Err() != nil || s.dialerGone.Load() != nil) {
 		return result.Level{}, unreachable
 	} else if unreachable != nil {
 		s.env.Note("%v", unreachable)

@@ -25,6 +25,7 @@ type Result = result.Summary
 // Env is all that the engine may touch.
 type Env struct {
 	// Dial returns a connected, non-blocking socket for one of the plan's addresses.
+	// An error that is net.ErrClosed says that it never will again, and ends the run.
 	Dial func(ctx context.Context, network, address string) (fd int, err error)
 	// Tokenizer holds a tokenizer's files. It may be nil if prompts are not synthetic.
 	Tokenizer fs.FS

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"airgauge/internal/clock"
 	"airgauge/internal/exit"
@@ -36,6 +37,8 @@ type Session struct {
 	// ownFeeds are what the session's own plan sends to it, for the preflight.
 	ownFeeds []*kserve.Feed
 	probes   []result.Probe
+	// dialerGone is why no connection can be opened any more, if that is so.
+	dialerGone atomic.Pointer[error]
 	// refusesIgnoreEOS is kept out of the plan, which still asks for exact lengths.
 	refusesIgnoreEOS bool
 
@@ -74,6 +77,7 @@ func Start(ctx context.Context, p Plan, env Env) (*Session, error) {
 		env: env, plan: p, id: randomHex(4), scrubber: p.Server.Scrubber(),
 		inputs: workload.NewInputs(env.Files, env.Dataset), measured: map[int]result.Level{},
 	}
+	s.watchDialer()
 	err := s.open()
 	if err == nil && !p.Endpoint.Tensors() {
 		// Bad input is reported before any connection is made.

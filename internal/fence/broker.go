@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"sync"
 	"time"
 
@@ -33,6 +34,12 @@ type broker struct {
 	dead    chan struct{} // closed once err is set
 	err     error
 }
+
+// ended is the fate of a broker that has gone. The fence forbids starting another.
+type ended string
+
+func (e ended) Error() string      { return fmt.Sprintf("the connection broker has ended (%s)", string(e)) }
+func (ended) Is(target error) bool { return target == net.ErrClosed }
 
 type waiter struct {
 	reply chan reply // unbuffered, so that a socket always has one owner
@@ -101,7 +108,7 @@ func (b *broker) deliver() {
 	for {
 		n, controlLen, _, _, err := b.process.Conn.ReadMsgUnix(buf, control)
 		if err != nil || n != wordSize {
-			b.err = fmt.Errorf("the connection broker has ended (%s)", b.process.Fate())
+			b.err = ended(b.process.Fate())
 			close(b.dead)
 			return
 		}
