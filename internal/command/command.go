@@ -9,12 +9,16 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"airgauge/internal/exit"
 	"airgauge/internal/version"
 )
+
+// echoTime is how soon after a signal another is taken for the same one.
+const echoTime = 250 * time.Millisecond
 
 // Execute runs root with args, prints any error, and returns the exit code.
 func Execute(root *cobra.Command, args []string) int {
@@ -54,7 +58,8 @@ func markStart(cmd *cobra.Command, started *bool) {
 }
 
 // Interruptible returns a context that SIGINT, SIGTERM or SIGHUP cancels, with
-// an exit.Interrupt as its cause. A second signal ends the process at once.
+// an exit.Interrupt as its cause. A second signal ends the process at once,
+// unless it is a hang-up or an echo of the first.
 func Interruptible(parent context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(parent)
 	signals := make(chan os.Signal, 1)
@@ -71,6 +76,9 @@ func Interruptible(parent context.Context) (context.Context, func()) {
 		case s := <-signals:
 			number, _ := s.(syscall.Signal)
 			cancel(exit.Interrupt{Signal: number})
+			// A closing terminal and timeout(1) each send their signal twice.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+			time.Sleep(echoTime)
 		case <-ctx.Done():
 		}
 		signal.Stop(signals)
