@@ -19,9 +19,9 @@ if ((${#targets[@]} == 0)); then
 fi
 
 fuzz() {
-	local folder=${1%/*} name=${1##*/} log=$work/$1.log outcome=ok count
+	local folder=${1%/*} name=${1##*/} log=$work/${1//\//-}.log outcome=ok count
 	# The default minute of shrinking each new input would use up most of the time.
-	(cd "$folder" && exec "$work/$folder/test" -test.run='^$' -test.fuzz="^$name\$" -test.parallel=1 \
+	(cd "$folder" && exec "$work/${folder##*/}.test" -test.run='^$' -test.fuzz="^$name\$" -test.parallel=1 \
 		-test.fuzztime="$time" -test.fuzzminimizetime=100x -test.fuzzcachedir="$corpus/$folder") \
 		>"$log" 2>&1 || outcome=FAIL
 	count=$(sed -nE 's/.*execs: ([0-9]+).*/\1/p' "$log" | tail -n 1)
@@ -30,11 +30,11 @@ fuzz() {
 }
 
 rm -rf "$work"
+mapfile -t folders < <(printf './%s\n' "${targets[@]%/*}" | sort -u)
+# Only our own code is instrumented, so that its branches steer the search.
+"$go" test -c -vet=off -trimpath -ldflags=-w -gcflags='airgauge/...=-d=libfuzzer' -o "$work/" "${folders[@]}"
+
 for target in "${targets[@]}"; do
-	folder=${target%/*}
-	# Only our own code is instrumented, so that its branches steer the search.
-	[[ -e $work/$folder/test ]] ||
-		"$go" test -c -vet=off -ldflags=-w -gcflags='airgauge/...=-d=libfuzzer' -o "$work/$folder/test" "./$folder"
 	while (($(jobs -rp | wc -l) >= jobs)); do wait -n; done
 	fuzz "$target" &
 done
