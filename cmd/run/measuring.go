@@ -48,9 +48,9 @@ func (o *measuring) open(cmd *cobra.Command) (*launch.Launch, error) {
 	return launch.Open(cmd.Context(), o.launch, o.plan, command, cmd.ErrOrStderr())
 }
 
-func (o *measuring) plan(name string, profile []byte) (plan.Plan, error) {
-	if name != "" {
-		if err := o.flags.ApplyProfile(name, profile); err != nil {
+func (o *measuring) plan(s *launch.Setup) (plan.Plan, error) {
+	if s.ProfileName != "" {
+		if err := o.flags.ApplyProfile(s.ProfileName, s.Profile); err != nil {
 			return plan.Plan{}, err
 		}
 	}

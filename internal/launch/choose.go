@@ -19,7 +19,7 @@ type choice struct {
 }
 
 func chooseWithoutBundle(profile string, planner Planner) (c choice, err error) {
-	if c.plan, err = planner("", nil); err != nil {
+	if c.plan, err = planner(&Setup{}); err != nil {
 		return c, err
 	}
 	if profile != "" || c.plan.Workload.Dataset != "" {
@@ -35,7 +35,7 @@ func choose(m *manifest.Manifest, profiles map[string][]byte, profile string, pl
 	if _, ok := profiles[profile]; !ok && profile != "" {
 		return c, exit.Usagef("the bundle has no profile %q; it has %s", profile, list(slices.Sorted(maps.Keys(profiles))))
 	}
-	if c.plan, err = planner(profile, profiles[profile]); err != nil {
+	if c.plan, err = planner(&Setup{Manifest: m, ProfileName: profile, Profile: profiles[profile]}); err != nil {
 		return c, err
 	}
 	w := &c.plan.Workload

@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 
+	"airgauge/bundle/manifest"
 	"airgauge/internal/clock"
 	"airgauge/internal/exit"
 	"airgauge/internal/fence"
@@ -23,9 +24,21 @@ import (
 	"airgauge/runner"
 )
 
-// Planner returns the plan, given the bundle's chosen profile. name is empty if
-// there is none.
-type Planner func(name string, profile []byte) (plan.Plan, error)
+// Planner returns the plan. It is called once, as soon as any bundle's manifest is verified.
+type Planner func(*Setup) (plan.Plan, error)
+
+// Setup is what a Planner works from.
+type Setup struct {
+	// Manifest is nil without a bundle.
+	Manifest *manifest.Manifest
+	// Profile is the bundle's chosen one. Its name is empty if there is none.
+	ProfileName string
+	Profile     []byte
+
+	// These start as Open was given them. A Planner changes those that follow from its plan.
+	ArtifactDir, Resume string
+	Command             []string
+}
 
 // Launch is a process that is ready to measure. There can be only one, since a
 // fence is for good.
@@ -49,15 +62,17 @@ func Open(ctx context.Context, o Options, planner Planner, command []string, std
 		}
 	}()
 	env := runner.Env{Clock: clock.New(), Note: l.Display.Note, Progress: l.Display.Update}
-	if env.Resume, err = o.resumed(); err != nil {
-		return nil, err
-	}
 	if env.Provenance.Labels, err = o.labels(); err != nil {
 		return nil, err
 	}
 	// The plan is known early, so the driver starts up while the rest of the bundle is read.
-	watchful := func(name string, profile []byte) (plan.Plan, error) {
-		p, err := planner(name, profile)
+	watchful := func(s *Setup) (plan.Plan, error) {
+		s.ArtifactDir, s.Resume, s.Command = o.ArtifactDir, o.Resume, command
+		p, err := planner(s)
+		if o.ArtifactDir, o.Resume, command = s.ArtifactDir, s.Resume, s.Command; err == nil {
+			l.options = o
+			env.Resume, err = o.resumed()
+		}
 		if err == nil && l.telemetry == nil {
 			l.telemetry = telemetry.Start(p.Telemetry, env.Clock, env.Note)
 		}

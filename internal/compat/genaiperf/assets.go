@@ -2,14 +2,12 @@ package genaiperf
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
-	"airgauge/bundle"
 	"airgauge/bundle/manifest"
 	"airgauge/internal/exit"
 	"airgauge/internal/launch"
@@ -21,22 +19,11 @@ type assets struct {
 	hasBundle bool
 }
 
-// readAssets reads the bundle only as far as its signed manifest. The names
-// serve to pick; launch verifies the whole before anything is used.
-func readAssets(ctx context.Context, o *launch.BundleOptions) (a assets) {
-	a.hasBundle = o.File() != ""
-	// A pipe can be read only once.
-	if info, err := os.Stat(o.File()); !a.hasBundle || o.File() == "-" || err == nil && !info.Mode().IsRegular() {
-		return a
+func assetsOf(m *manifest.Manifest) assets {
+	if m == nil {
+		return assets{}
 	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	_, _ = o.Open(ctx, bundle.Options{Select: func(m *manifest.Manifest, _ map[string][]byte) func(string) bool {
-		a.list = m.Assets
-		stop()
-		return func(string) bool { return false }
-	}}) // launch reports any refusal
-	return a
+	return assets{list: m.Assets, hasBundle: true}
 }
 
 func (a assets) ofKind(kind string) []manifest.Asset {

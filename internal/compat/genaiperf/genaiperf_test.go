@@ -80,7 +80,10 @@ func planOf(a assets, command string, args ...string) (p plan.Plan, err error) {
 	if err := j.complete(); err != nil {
 		return p, err
 	}
-	p, _, _, err = j.plan(a)
+	extra, err := j.parsePassed()
+	if err == nil {
+		p, _, err = j.plan(a, extra)
+	}
 	return p, err
 }
 

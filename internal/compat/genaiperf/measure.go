@@ -14,18 +14,16 @@ import (
 
 // measure is profile, analyze and the older form.
 func (j *job) measure(ctx context.Context) error {
-	var o launch.Options
-	p, extra, command, err := j.plan(readAssets(ctx, &o.Bundle))
+	extra, err := j.parsePassed()
 	if err != nil {
 		return err
 	}
 	// The current Model Analyzer names a subcommand, yet reads the older files.
 	forAnalyzer := extra.CSVFile != ""
-	if o.ArtifactDir = j.get("--artifact-dir"); j.command != analyze {
-		o.ArtifactDir = string(j.levelFolder(&p))
-	}
+	o := launch.Options{ArtifactDir: j.get("--artifact-dir")}
 	// Model Analyzer calls this hundreds of times, and deletes what it knows of.
 	keeps := !forAnalyzer || j.asks("--artifact-dir")
+	byLevel := keeps && j.command != analyze
 	if kept := os.Getenv(perfanalyzer.ArtifactVariable); !keeps && kept != "" {
 		o.ArtifactDir, keeps = kept, true
 	} else if !keeps {
@@ -36,14 +34,18 @@ func (j *job) measure(ctx context.Context) error {
 		defer remove()
 		o.ArtifactDir = scratch
 	}
-	if j.on("--enable-checkpointing") {
-		if err := useCheckpoint(&o, j.get("--checkpoint-dir"), &p, command); err != nil {
-			return err
-		}
-	}
 
 	// The bundle's default profile does not apply.
-	l, err := launch.Open(ctx, o, func(string, []byte) (plan.Plan, error) { return p, nil }, command, j.stderr)
+	l, err := launch.Open(ctx, o, func(s *launch.Setup) (p plan.Plan, err error) {
+		switch p, s.Command, err = j.plan(assetsOf(s.Manifest), extra); {
+		case err != nil:
+		case j.on("--enable-checkpointing"):
+			err = useCheckpoint(s, j.get("--checkpoint-dir"), &p)
+		case byLevel:
+			s.ArtifactDir = string(j.levelFolder(&p))
+		}
+		return p, err
+	}, nil, j.stderr)
 	if err != nil {
 		return err
 	}
@@ -69,11 +71,8 @@ func (j *job) measure(ctx context.Context) error {
 	return err
 }
 
-// plan also returns the flags after "--", and the command of run's that says the rest.
-func (j *job) plan(a assets) (p plan.Plan, extra passed, command []string, err error) {
-	if extra, err = j.parsePassed(); err != nil {
-		return p, extra, nil, err
-	}
+// plan also returns the command of run's that says all but the flags after "--".
+func (j *job) plan(a assets, extra passed) (p plan.Plan, command []string, err error) {
 	n, err := j.translate(a)
 	if err == nil {
 		p, err = n.Plan()
@@ -81,7 +80,7 @@ func (j *job) plan(a assets) (p plan.Plan, extra passed, command []string, err e
 	if err == nil {
 		err = extra.apply(&p)
 	}
-	return p, extra, slices.Concat([]string{"run", "profile"}, n.Args()), err
+	return p, slices.Concat([]string{"run", "profile"}, n.Args()), err
 }
 
 func (j *job) drive(ctx context.Context, l *launch.Launch, extra passed) ([]perfanalyzer.Measurement, error) {

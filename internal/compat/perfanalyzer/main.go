@@ -120,7 +120,7 @@ func run(ctx context.Context, p *Profiler) error {
 	}
 	kept := os.Getenv(ArtifactVariable)
 	l, err := launch.Open(ctx, launch.Options{ArtifactDir: either(kept != "", kept, scratch)},
-		func(string, []byte) (plan.Plan, error) { return first, nil }, []string{Name}, either(o.Verbosity > 1, p.Stderr, io.Discard))
+		func(*launch.Setup) (plan.Plan, error) { return first, nil }, []string{Name}, either(o.Verbosity > 1, p.Stderr, io.Discard))
 	if err != nil {
 		return err
 	}
