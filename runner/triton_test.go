@@ -2,6 +2,7 @@ package runner_test
 
 import (
 	"context"
+	"encoding/json"
 	"encoding/pem"
 	"io"
 	"log"
@@ -166,6 +167,40 @@ func TestAnyHostNameStillChecksTheIssuer(t *testing.T) {
 		p.Server.ServerName, p.Server.CAFile, p.Endpoint.Triton.AnyHostName = "other.test", c.ca, c.anyName
 		if _, err := runner.Start(t.Context(), p, runner.Env{Dial: transporttest.Dial}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: %v", c, err)
+		}
+	}
+}
+
+func TestAnInterruptUnregistersSharedMemory(t *testing.T) {
+	url, _ := trialSim(t, sim.Config{TTFT: time.Millisecond})
+	regions := func() (list []struct{ Name string }) {
+		request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, url+"/v2/systemsharedmemory/status", nil)
+		response, err := http.DefaultClient.Do(request)
+		if err == nil {
+			defer response.Body.Close()
+			err = json.NewDecoder(response.Body).Decode(&list)
+		}
+		if err != nil {
+			t.Error(err)
+		}
+		return list
+	}
+	for _, protocol := range []string{plan.HTTP, plan.GRPC} {
+		p := kservePlan(url, protocol, "delay")
+		p.Server.NoPreflight, p.Endpoint.Triton.SharedMemory, p.Load.Duration = true, plan.SystemMemory, time.Hour
+		ctx, interrupt := context.WithCancel(t.Context())
+		go func() {
+			defer interrupt()
+			for len(regions()) == 0 && !t.Failed() {
+				time.Sleep(10 * time.Millisecond)
+			}
+		}()
+		// It fails only if the interrupt comes before the first request.
+		_, err := runner.Run(ctx, p, runner.Env{Dial: transporttest.Dial, Output: func(*plan.Plan) (result.Folder, error) { return result.Folder(t.TempDir()), nil }})
+		if ctx.Err() == nil {
+			t.Fatalf("the run ended with no region seen: %v", err)
+		} else if left := regions(); len(left) > 0 {
+			t.Errorf("over %s, the server still holds %v", protocol, left)
 		}
 	}
 }

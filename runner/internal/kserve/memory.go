@@ -6,20 +6,24 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"airgauge/internal/exit"
 	"airgauge/internal/plan"
+	"airgauge/runner/internal/exchange"
 	"airgauge/runner/internal/tensor"
 )
 
 const (
 	// memoryFolder is where shm_open keeps its files.
-	memoryFolder      = "/dev/shm"
-	alignment         = 64
-	unregisterTimeout = 5 * time.Second
+	memoryFolder = "/dev/shm"
+	alignment    = 64
+	// memoryTimeout bounds a registration, and the attempts to undo one.
+	memoryTimeout = 10 * time.Second
+	busyPause     = 50 * time.Millisecond
 )
 
 // region is system shared memory that holds every request of a feed, and room
@@ -64,10 +68,20 @@ func (s *Server) share(ctx context.Context, f *Feed) (_ *region, err error) {
 	if err := r.fill(f); err != nil {
 		return nil, errors.Join(exit.Hint(fmt.Errorf("cannot fill shared memory: %w", err), "make room in %s; in a container, raise --shm-size", memoryFolder), r.file.Close())
 	}
-	if err := s.protocol.register(ctx, r.name, "/"+r.name, r.size); err != nil {
-		return nil, errors.Join(err, r.file.Close())
+	return r, s.register(ctx, r)
+}
+
+// register outlasts an interrupt, since the server might carry out a call that
+// was given up, and keep the region for good. An error leaves r released.
+func (s *Server) register(ctx context.Context, r *region) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), memoryTimeout)
+	defer cancel()
+	err := s.protocol.register(ctx, r.name, "/"+r.name, r.size)
+	if err == nil {
+		return nil
 	}
-	return r, nil
+	s.release(r)
+	return exchange.Describe(err)
 }
 
 func (r *region) fill(f *Feed) error {
@@ -107,9 +121,17 @@ func (r *region) take(name string, size int) ([]byte, error) {
 	return data, err
 }
 
+// release unregisters r. Some releases of Triton refuse while a request uses the
+// region, as those that an interrupt abandoned still may.
 func (s *Server) release(r *region) {
-	ctx, cancel := context.WithTimeout(context.Background(), unregisterTimeout)
+	defer r.file.Close()
+	ctx, cancel := context.WithTimeout(context.Background(), memoryTimeout)
 	defer cancel()
-	_ = s.protocol.unregister(ctx, r.name) // a server that has gone holds nothing
-	_ = r.file.Close()
+	for ctx.Err() == nil {
+		// Any other failure is final: a server that has gone holds nothing.
+		if err := s.protocol.unregister(ctx, r.name); err == nil || !strings.Contains(err.Error(), "in use") {
+			return
+		}
+		time.Sleep(busyPause)
+	}
 }
