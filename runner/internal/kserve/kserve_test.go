@@ -31,7 +31,7 @@ func TestPromptsUseTheModelsOwnInputs(t *testing.T) {
 		{plan.TensorRTLLM, []tensor.Spec{spec("prompt", tensor.Bytes), older[1], spec("min_tokens", "INT32"), spec("streaming", tensor.Bool)}, `{}`,
 			`{"max_tokens":7,"min_tokens":7,"prompt":"hi","streaming":true}`},
 		{plan.TensorRTLLM, older, `{"top_p": 1}`, "--extra-inputs top_p is none of the model's inputs"},
-		{plan.TensorRTLLM, older, `{"top_k": "many"}`, "input top_k: element 0 is many, which INT32 cannot hold"},
+		{plan.TensorRTLLM, older, `{"top_k": "many"}`, `input top_k: element 0 is the text "many", which INT32 cannot hold`},
 	} {
 		p := plan.DefaultKServe(plan.GRPC)
 		p.Endpoint.Triton.Backend, p.Endpoint.Streaming = c.backend, true

@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // FromJSON returns the data of a JSON value, or of a list of them nested to any depth.
@@ -32,10 +33,21 @@ func FromJSON(t Type, text []byte) (data []byte, err error) {
 		}
 		var ok bool
 		if data, ok = t.appendToken(data, token); !ok {
-			return nil, fmt.Errorf("element %d is %.40s, which %s cannot hold", n, fmt.Sprint(token), t)
+			return nil, fmt.Errorf("element %d is %.50s, which %s cannot hold", n, asWritten(token), t)
 		}
 		n++
 	}
+}
+
+// asWritten tells "1" from 1.
+func asWritten(token json.Token) string {
+	switch v := token.(type) {
+	case nil:
+		return "null"
+	case string:
+		return fmt.Sprintf("the text %.30q", v)
+	}
+	return fmt.Sprint(token)
 }
 
 func (t Type) appendToken(data []byte, token json.Token) (_ []byte, ok bool) {
@@ -54,6 +66,10 @@ func (t Type) appendToken(data []byte, token json.Token) (_ []byte, ok bool) {
 }
 
 func (t Type) appendNumber(data []byte, text string) (_ []byte, ok bool) {
+	// Programs that hold every number as a float write 1.0 for 1.
+	if whole, fraction, _ := strings.Cut(text, "."); strings.Trim(fraction, "0") == "" {
+		text = whole
+	}
 	switch {
 	case t == Bytes:
 		return data, false
