@@ -99,7 +99,11 @@ func (s *Session) readModels(ctx context.Context) (err error) {
 	if s.ownFeeds, err = s.newFeeds(&s.plan); err != nil {
 		return err
 	}
+	asksSequences := s.plan.Endpoint.Triton.Sequences != plan.DefaultKServe(plan.HTTP).Endpoint.Triton.Sequences
 	for _, f := range s.ownFeeds {
+		if asksSequences && !f.Sequence {
+			s.env.Note("model %s takes no sequences, so the flags for them do nothing", f.Name)
+		}
 		if f.Cache && f.Repeats() {
 			s.env.Note("model %s has a response cache, and every request is the same, so nearly all will be hits; --input-data can vary them", f.Name)
 		}

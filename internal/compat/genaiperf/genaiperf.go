@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"airgauge/internal/compat/perfanalyzer"
 	"airgauge/internal/exit"
 	"airgauge/internal/textfile"
 	"airgauge/internal/version"
@@ -32,6 +33,8 @@ type job struct {
 	// passed are the arguments after "--", which are perf_analyzer's.
 	passed         []string
 	stdout, stderr io.Writer
+	// grpc says which TLS flags the advice should name.
+	grpc bool
 }
 
 // syntaxError is a mistake for which argparse exits with 2.
@@ -52,7 +55,13 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		err = context.Cause(ctx)
 		code = exit.Code(err)
 	}
-	exit.Print(stderr, Name, err)
+	var text strings.Builder
+	exit.Print(&text, Name, err)
+	message := text.String()
+	if code != exit.Usage { // which quotes the user's own flags
+		message = strings.NewReplacer(perfanalyzer.TLSAdvice(j.grpc, "-- ")...).Replace(message)
+	}
+	fmt.Fprint(stderr, message)
 	return code
 }
 

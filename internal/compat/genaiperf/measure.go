@@ -44,6 +44,7 @@ func (j *job) measure(ctx context.Context) error {
 		case byLevel:
 			s.ArtifactDir = string(j.levelFolder(&p))
 		}
+		j.grpc = p.Endpoint.Triton.Protocol == plan.GRPC
 		return p, err
 	}, nil, j.stderr)
 	if err != nil {

@@ -28,7 +28,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	o, err := Parse(args)
 	switch {
 	case err != nil:
-		return report(stderr, exit.Hint(err, "see '%s --help'", Name))
+		return report(stderr, exit.Hint(err, "see '%s --help'", Name), false)
 	case o.Given("help"):
 		o.printHelp(stdout)
 		return exit.OK
@@ -39,17 +39,17 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	var group *ranks.Group
 	if o.Given("enable-mpi") {
 		if group, err = ranks.Join(os.Getenv); err != nil {
-			return report(stderr, fmt.Errorf("--enable-mpi: %w", err))
+			return report(stderr, fmt.Errorf("--enable-mpi: %w", err), false)
 		}
 	}
 	err = run(ctx, &Profiler{Options: o, Stdout: stdout, Stderr: stderr, group: group})
-	code := report(stderr, err)
+	code := report(stderr, err, o.Protocol == plan.GRPC)
 	group.Leave(ctx, err == nil)
 	return code
 }
 
 // report prints any error, and returns its exit code.
-func report(stderr io.Writer, err error) int {
+func report(stderr io.Writer, err error, grpc bool) int {
 	if err == nil {
 		return exit.OK
 	}
@@ -59,10 +59,7 @@ func report(stderr io.Writer, err error) int {
 	}
 	var text strings.Builder
 	exit.Print(&text, "error", err)
-	// The engine's advice names its own flags.
-	fmt.Fprint(stderr, strings.NewReplacer("--model-version", "-x", "--model:", "-m:", "--model ", "-m ", "--url", "-u",
-		"--protocol", "-i", "--batch-size", "-b", "--header", "-H", "--artifact-dir", "$TMPDIR",
-		"--api-key-file", "-H 'Authorization: Bearer KEY'").Replace(text.String()))
+	fmt.Fprint(stderr, reword(text.String(), grpc))
 	if i, ok := errors.AsType[exit.Interrupt](err); ok {
 		return either(i.Signal == syscall.SIGINT, exit.OK, exit.Code(err)) // Ctrl-C is how the real program's search is cut short
 	}

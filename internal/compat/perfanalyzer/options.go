@@ -161,7 +161,10 @@ func (o *Options) Apply(p *plan.Plan) error {
 			return exit.With(exit.Usage, err)
 		}
 	}
-	o.applyTLS(p)
+	if o.applyTLS(p); o.Given("ssl-grpc-use-ssl") && !overTLS(p) {
+		return exit.Hint(exit.Usagef("--ssl-grpc-use-ssl asks for TLS, but the requests would not be encrypted"),
+			"give -i grpc and an address with no http://, or for HTTP, write https:// in -u")
+	}
 	return o.applyMetrics(p)
 }
 

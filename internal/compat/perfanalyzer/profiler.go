@@ -49,6 +49,10 @@ func (p *Profiler) Run(ctx context.Context) ([]Measurement, error) {
 	// The windows below take the place of the plan's own.
 	p.plan.Load.Window, p.plan.Load.Duration, p.plan.Load.Requests = 0, 0, o.RequestCount
 
+	for _, warning := range o.idle(&p.plan, model) {
+		fmt.Fprintln(p.Stderr, warning)
+	}
+
 	loads := o.Loads
 	if !o.Given("concurrency-range", "request-rate-range") {
 		loads.Start = cmp.Or(p.plan.Load.Rate, float64(p.plan.Load.Slots()))
