@@ -1,5 +1,5 @@
 .PHONY: lint
 
-# Every static check, on Go, Python and shell. It installs its own tools.
+# Every static check, on Go, Rust, C, Python and shell. It installs its own tools.
 lint: lib
 	@GO='$(GO)' make/lint.sh

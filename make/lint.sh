@@ -4,6 +4,8 @@ set -euo pipefail
 
 golangci_version=2.12.2
 shellcheck_version=0.11.0
+cppcheck_version=2.18.3
+cppcheck=$AIRGAUGE_CACHE/cppcheck
 golangci=$AIRGAUGE_CACHE/golangci-lint
 shellcheck=$AIRGAUGE_CACHE/shellcheck
 python=$AIRGAUGE_CACHE/python-lint
@@ -35,6 +37,18 @@ install_tools() {
 			exit 1
 		fi
 	fi
+	if ! installed "$cppcheck" cppcheck $cppcheck_version; then
+		if has micromamba; then
+			conda "$cppcheck" cppcheck=$cppcheck_version
+		elif ! has cppcheck; then
+			echo "make: cppcheck is missing: install it (Debian: apt install cppcheck), or micromamba" >&2
+			exit 1
+		fi
+	fi
+	if ! { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1 && ! rustup component add rustfmt clippy; then
+		echo "make: rustfmt or clippy is missing: install both (Debian: apt install rustfmt rust-clippy)" >&2
+		exit 1
+	fi
 	if ! "$python/bin/pip" --version >/dev/null 2>&1 && ! python3 -m venv --clear "$python"; then
 		echo "make: cannot make a Python environment: install Python 3.11 or later (Debian: apt install python3-venv)" >&2
 		exit 1
@@ -52,6 +66,7 @@ mkdir -p "$AIRGAUGE_CACHE"
 # Source is found by its name or its first line, so a new script is never missed.
 python_files=()
 shell_files=()
+c_files=()
 while IFS= read -r -d '' file; do
 	first=
 	IFS= read -r -n 100 first <"$file" || true
@@ -59,6 +74,8 @@ while IFS= read -r -d '' file; do
 		python_files+=("$file")
 	elif [[ $file == *.sh || $first =~ ^#!.*[/\ ](ba)?sh($|\ ) ]]; then
 		shell_files+=("$file")
+	elif [[ $file == *.c ]]; then
+		c_files+=("$file")
 	fi
 done < <(find . \( -name .git -o -name .build -o -path ./bin -o -path ./dist -o -path ./artifacts \) -prune -o -type f -print0)
 
@@ -69,12 +86,32 @@ check() {
 	"${@:2}" || failed+=("$1")
 }
 
+# Some warnings come only from the optimizer, so each file is compiled in full.
+compile_c() {
+	local file status=0
+	for file in "${c_files[@]}"; do
+		"${CC:-cc}" -O2 -Wall -Wextra -Werror -S -o /dev/null "$file" || status=1
+	done
+	return $status
+}
+
+clippy() {
+	# shellcheck source=native/tokenizers/crate.sh
+	. native/tokenizers/crate.sh
+	lay_out_crate .build/clippy
+	cargo clippy --quiet --locked --manifest-path .build/clippy/Cargo.toml --target-dir "$AIRGAUGE_CACHE/clippy" -- --deny warnings
+}
+
 check "go vet" "$GO" vet -trimpath -tags interop ./...
 check golangci-lint env GOFLAGS="${GOFLAGS:-} -trimpath" "$golangci/bin/golangci-lint" run --allow-serial-runners ./...
 check ruff "$python/bin/ruff" check --quiet "${python_files[@]}"
 check "ruff format" "$python/bin/ruff" format --quiet --diff "${python_files[@]}"
 check mypy "$python/bin/mypy" --scripts-are-modules "${python_files[@]}"
-check shellcheck env PATH="$shellcheck/bin:$PATH" shellcheck "${shell_files[@]}"
+check shellcheck env PATH="$shellcheck/bin:$PATH" shellcheck --external-sources "${shell_files[@]}"
+check "C warnings" compile_c
+check cppcheck env PATH="$cppcheck/bin:$PATH" cppcheck --quiet --error-exitcode=1 --inline-suppr --enable=warning,performance,portability "${c_files[@]}"
+check rustfmt rustfmt --check --edition 2021 native/tokenizers/src/lib.rs
+check clippy clippy
 
 if ((${#failed[@]})); then
 	printf 'make: %s failed\n' "${failed[@]}" >&2

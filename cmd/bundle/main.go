@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"airgauge/internal/command"
+	"airgauge/internal/manual"
 )
 
 func main() {
@@ -16,14 +17,14 @@ func main() {
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:   "bundle",
+		Use:   command.Name("bundle"),
 		Short: "Pack tokenizers and datasets into a signed archive for an isolated host",
 	}
 	root.AddCommand(
 		newKeygenCommand(), newInitCommand(), newCreateCommand(),
 		newVerifyCommand(), newInspectCommand(), newDiffCommand(), newSignCommand(), newExtractCommand(),
 		newSplitCommand(), newPushCommand(), newPullCommand(), newVerifyExportCommand(),
-		command.Version(),
+		command.Version(), manual.Command(""),
 	)
 	return root
 }

@@ -12,6 +12,8 @@ import (
 	"airgauge/internal/exit"
 	"airgauge/internal/fence"
 	"airgauge/internal/helper"
+	"airgauge/internal/manual"
+	"airgauge/internal/plan"
 	"airgauge/internal/selftest"
 )
 
@@ -29,7 +31,7 @@ func main() {
 
 func newRootCommand() *cobra.Command {
 	root := newProfileCommand()
-	root.Use = "run"
+	root.Use = command.Name("run")
 	root.Long = `Verify a bundle, hold it read-only, and profile an inference server, reaching
 nothing but that server. With no command, run is "run profile".
 
@@ -51,6 +53,7 @@ Exit codes: 0 done, 1 other failure, 2 bad usage or input, 3 bundle refused,
 		newExecCommand(),
 		newExtractCommand(),
 		command.Version(),
+		manual.Command(plan.SectionKey),
 	)
 	root.AddCommand(standInCommands()...)
 	return root

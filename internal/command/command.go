@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -93,7 +94,7 @@ func Version() *cobra.Command {
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), "airgauge", cmd.Root().Name(), version.String())
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "airgauge", strings.TrimPrefix(cmd.Root().Name(), installedPrefix), version.String())
 			return err
 		},
 	}

@@ -1,0 +1,36 @@
+package manual
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+)
+
+func TestPages(t *testing.T) {
+	command := func(use string) *cobra.Command {
+		cmd := &cobra.Command{Use: use, Short: "Do it", Long: `.so a\b <i>`, Run: func(*cobra.Command, []string) {}}
+		cmd.Flags().StringP("mode", "m", "a", "a|b")
+		_ = cmd.Flags().SetAnnotation("mode", "group", []string{"Load"})
+		return cmd
+	}
+	root, secret := command("top"), command("secret")
+	secret.Hidden = true
+	root.AddCommand(command("sub"), secret)
+	entries := describe(root, "group")
+
+	const shared = "flags as top does: Load."
+	for page, wants := range map[string][]string{
+		markdown(entries): {"## top sub\n", "| `-m, --mode string` | a\\|b (default \"a\") |", `.so a\\b \<i>`, shared},
+		man(entries):      {".SH top sub\n", `.B \-m, \-\-mode string`, `\&.so a\eb <i>`, shared},
+	} {
+		for _, want := range wants {
+			if !strings.Contains(page, want) {
+				t.Errorf("no %q in:\n%s", want, page)
+			}
+		}
+		if strings.Contains(page, "secret") || strings.Count(page, "mode") != 1 {
+			t.Errorf("a hidden command, or a flag twice, in:\n%s", page)
+		}
+	}
+}

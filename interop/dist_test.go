@@ -1,0 +1,232 @@
+//go:build interop
+
+package interop
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	cdx "github.com/CycloneDX/cyclonedx-go"
+
+	"airgauge/interop/rig"
+)
+
+func TestDistDeb(t *testing.T) {
+	acrossGap(t, func(dir string) {
+		printed(t, "cp", "-a", debianRoot(t), dir+"/root")
+		printed(t, "cp", built(t, runtime.GOARCH, ".deb"), dir+"/root/airgauge.deb")
+		bubblewrap(t)
+	}, func(dir string) {
+		root := dir + "/root"
+		enter := slices.Concat(inside(t, root), []string{"--dev", "/dev"})
+		mainJob(t, root+"/work", func(args ...string) []string { return slices.Concat(enter, args) }, func(do func(...string) string) {
+			before := strings.Fields(do("ls", "/usr/bin"))
+			do("dpkg", "--install", "/airgauge.deb")
+			added := slices.DeleteFunc(strings.Fields(do("ls", "/usr/bin")), func(name string) bool { return slices.Contains(before, name) })
+			if !slices.Equal(added, []string{"airgauge-bundle", "airgauge-run"}) {
+				t.Errorf("the package put %v on the PATH", added)
+			}
+			holds(t, do("zcat", "/usr/share/man/man1/airgauge-run.1.gz"), `\-\-concurrency`)
+			holds(t, do("/opt/airgauge/libexec/airgauge/genai-perf", "--help"), "genai-perf")
+			for name, want := range map[string]string{"airgauge-run": "rehearse", "airgauge-bundle": "keygen"} {
+				holds(t, do("bash", "-c", ". /usr/share/bash-completion/completions/$0 && complete -p $0 && $0 __complete ''", name), want)
+			}
+		})
+		printed(t, slices.Concat(enter, []string{"dpkg", "--remove", "airgauge"})...)
+		if _, err := os.Stat(root + "/opt/airgauge"); err == nil {
+			t.Error("removing the package left /opt/airgauge")
+		}
+	})
+}
+
+func TestDistTarball(t *testing.T) {
+	acrossGap(t, func(dir string) {
+		check(t, os.MkdirAll(dir+"/lib64", 0o755))
+		check(t, os.MkdirAll(dir+"/opt", 0o755))
+		printed(t, "sh", "-c", `cd "$0"/lib64 && cp ld-linux* libc.so.6 libm.so.6 libdl.so.2 librt.so.1 libpthread.so.0 libresolv.so.2 "$1"`, glibc(t, runtime.GOARCH), dir+"/lib64")
+		check(t, os.Symlink("lib64", dir+"/lib"))
+		printed(t, "tar", "-xf", built(t, runtime.GOARCH, ".tar.gz"), "-C", dir+"/opt")
+		bubblewrap(t)
+	}, func(dir string) {
+		enter := slices.Concat(inside(t, dir), []string{"--setenv", "PATH", "/opt/airgauge/bin"})
+		mainJob(t, dir+"/work", func(args ...string) []string { return slices.Concat(enter, args) }, func(do func(...string) string) {
+			holds(t, do("/lib64/libc.so.6"), "version 2.28")
+		})
+	})
+}
+
+// The emulator has no seccomp and cannot start the program again as a helper.
+func TestDistArm64(t *testing.T) {
+	acrossGap(t, func(dir string) {
+		printed(t, "tar", "-xf", built(t, "arm64", ".tar.gz"), "-C", dir)
+		env, err := rig.Debian(t.Context(), "qemu-user")
+		check(t, err)
+		printed(t, slices.Concat([]string{"env"}, env, []string{"qemu-aarch64", "--version"})...)
+		glibc(t, "arm64")
+	}, func(dir string) {
+		env, err := rig.Debian(t.Context(), "qemu-user")
+		check(t, err)
+		emulate := slices.Concat([]string{"env", "--chdir", dir + "/work"}, env, []string{"qemu-aarch64", "-L", glibc(t, "arm64")})
+		mainJob(t, dir+"/work", func(args ...string) []string {
+			return slices.Concat(emulate, []string{dir + "/airgauge/bin/" + args[0]}, args[1:])
+		}, nil)
+	})
+}
+
+func TestDistInstall(t *testing.T) {
+	acrossGap(t, func(dir string) {
+		checkout := clone(t)
+		printed(t, "make", "-C", checkout, "install", "PREFIX="+dir+"/my tools")
+		check(t, os.RemoveAll(checkout))
+	}, func(dir string) {
+		mainJob(t, dir+"/work", func(args ...string) []string {
+			return slices.Concat([]string{"env", "-i", "--chdir", dir + "/work", "PATH=" + dir + "/my tools/bin"}, args)
+		}, nil)
+	})
+}
+
+// Both builds share the cached tokenizer library, so that is searched for this host's paths.
+func TestDistReproducible(t *testing.T) {
+	first, second := clone(t), clone(t)
+	printed(t, "make", "-C", first, "dist")
+	printed(t, "sh", "-c", `umask 077 && TZ=Asia/Tokyo make -C "$0" dist`, second)
+	sums := printed(t, "cat", first+"/dist/SHA256SUMS")
+	if other := printed(t, "cat", second+"/dist/SHA256SUMS"); other != sums {
+		t.Errorf("one build gave\n%sand the next\n%s", sums, other)
+	}
+	holds(t, printed(t, "env", "--chdir", first+"/dist", "sha256sum", "--check", "SHA256SUMS"), ".rpm: OK", ".deb: OK", ".tar.gz: OK")
+
+	tree := first + "/.build/dist/" + runtime.GOARCH + "/airgauge"
+	program, err := os.ReadFile(tree + "/bin/airgauge-run")
+	check(t, err)
+	for _, path := range []string{first, os.Getenv("AIRGAUGE_CACHE"), "/.cargo/", "/.rustup/", "/go/pkg/mod/"} {
+		if bytes.Contains(program, []byte(path)) {
+			t.Errorf("the program holds the path %s", path)
+		}
+	}
+}
+
+func TestDistNotices(t *testing.T) {
+	tarball := built(t, runtime.GOARCH, ".tar.gz")
+	doc := func(name string) string { return printed(t, "tar", "-xOf", tarball, "airgauge/share/doc/airgauge/"+name) }
+	var bom cdx.BOM
+	check(t, cdx.NewBOMDecoder(strings.NewReader(doc("sbom.cdx.json")), cdx.BOMFileFormatJSON).Decode(&bom))
+	licences := doc("THIRD-PARTY-LICENSES.txt")
+	var purls string
+	for _, c := range *bom.Components {
+		purls += c.PackageURL + "\n"
+		holds(t, licences, "\n"+c.Name+" "+c.Version+"\n")
+	}
+	holds(t, purls, "pkg:golang/github.com/spf13/cobra@", "pkg:cargo/tokenizers@", "pkg:cargo/onig_sys@")
+	holds(t, licences, "--- oniguruma/COPYING")
+	for _, unlinked := range []string{"pkg:golang/pgregory.net/rapid@", "pkg:cargo/syn@"} {
+		if strings.Contains(purls, unlinked) {
+			t.Errorf("the SBOM lists %s, which is in neither program", unlinked)
+		}
+	}
+}
+
+// mainJob makes a key and a bundle, and profiles the simulator, with installed
+// programs. wrap turns a command into one that runs in work; before, if given, runs first.
+func mainJob(t *testing.T, work string, wrap func(...string) []string, before func(do func(...string) string)) {
+	check(t, os.MkdirAll(work+"/llama3", 0o755))
+	printed(t, "cp", rig.Llama3(), work+"/llama3/tokenizer.json")
+	do := func(args ...string) string { return printed(t, wrap(args...)...) }
+	if before != nil {
+		before(do)
+	}
+	holds(t, do("airgauge-run", "version"), "(commit "+printed(t, "git", "rev-parse", "HEAD")[:12])
+	do("airgauge-bundle", "keygen", "team", "--no-password")
+	do("airgauge-bundle", "create", "-o", "llama.tar.zst", "--key", "team.key", "--tokenizer", "./llama3")
+	sim := wrap("airgauge-run", "sim", "--listen", "127.0.0.1:0", "--ttft", "100ms", "--itl", "10ms")
+	url, err := serve(t, sim[0], sim[1:]...).AwaitURL(t.Context())
+	check(t, err)
+	do("airgauge-run", "--bundle", "llama.tar.zst", "--trust", "team.pub", "-u", url, "--streaming", "--isl", "50", "--osl", "20", "--request-count", "10")
+	t.Logf("isolation: %+v", validResult(t, work+"/artifacts").Summary.Isolation)
+}
+
+// built runs make dist, unless this test run already has, and returns one package.
+func built(t *testing.T, arch, suffix string) string {
+	pattern := "../dist/*" + arch + suffix
+	if os.Getenv("AIRGAUGE_DIST_BUILT") == "" {
+		t.Log(printed(t, "make", "-C", "..", "dist"))
+		check(t, os.Setenv("AIRGAUGE_DIST_BUILT", "1"))
+	}
+	files, _ := filepath.Glob(pattern)
+	if len(files) != 1 {
+		t.Fatalf("%s matches %v, want one package", pattern, files)
+	}
+	return files[0]
+}
+
+// clone checks out the last commit, from a URL.
+func clone(t *testing.T) string {
+	top, err := filepath.Abs("..")
+	check(t, err)
+	dir := filepath.Join(t.TempDir(), "airgauge")
+	printed(t, "git", "clone", "--quiet", "--depth=1", "file://"+top, dir)
+	return dir
+}
+
+// debianRoot returns a minimal Debian of the host's release. Making it needs root.
+func debianRoot(t *testing.T) string {
+	env, err := rig.Debian(t.Context(), "debootstrap")
+	check(t, err)
+	release := strings.TrimSpace(printed(t, "sh", "-c", `. /etc/os-release && echo "$VERSION_CODENAME"`))
+	dir, err := rig.Once("debootstrap", []string{release}, func(dir string) error {
+		// The mirror is the one that the host's apt uses.
+		cmd := exec.CommandContext(t.Context(), "sh", "-ec", `usr=${PATH%%/bin:*}
+			mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $0" | head -n 1)
+			DEBOOTSTRAP_DIR=$usr/share/debootstrap unshare --mount "$usr/sbin/debootstrap" --variant=minbase "$0" "$1" "$mirror"`, release, dir+"/root")
+		cmd.Env = append(os.Environ(), env...)
+		return rig.Run(cmd)
+	})
+	check(t, err)
+	return dir + "/root"
+}
+
+// glibc returns a root with glibc 2.28.
+func glibc(t *testing.T, arch string) string {
+	platform := map[string]string{"amd64": "64", "arm64": "aarch64"}[arch]
+	bin, err := rig.Conda(t.Context(), "old-glibc", "sysroot_linux-"+platform+"=2.28")
+	check(t, err)
+	roots, _ := filepath.Glob(filepath.Dir(bin) + "/*/sysroot")
+	return roots[0]
+}
+
+func bubblewrap(t *testing.T) []string {
+	env, err := rig.Debian(t.Context(), "bubblewrap")
+	check(t, err)
+	return slices.Concat([]string{"env"}, env, []string{"bwrap"})
+}
+
+// inside starts a command that sees only root and /proc. Unlike chroot, it leaves user namespaces usable.
+func inside(t *testing.T, root string) []string {
+	return append(bubblewrap(t), "--die-with-parent", "--bind", root, "/", "--proc", "/proc", "--chdir", "/work",
+		"--clearenv", "--setenv", "PATH", "/usr/sbin:/usr/bin:/sbin:/bin")
+}
+
+// printed runs a command that must succeed, and returns its output.
+func printed(t *testing.T, args ...string) string {
+	t.Helper()
+	out, err := exec.CommandContext(t.Context(), args[0], args[1:]...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", strings.Join(args, " "), err, out)
+	}
+	return string(out)
+}
+
+func holds(t *testing.T, text string, wants ...string) {
+	t.Helper()
+	for _, want := range wants {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in:\n%.2000s", want, text)
+		}
+	}
+}

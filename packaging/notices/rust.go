@@ -1,0 +1,57 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// rustCrates lists the crates that are compiled in for a target, and Rust's own library.
+func rustCrates(crate, target string) ([]part, error) {
+	manifest := "--manifest-path=" + filepath.Join(crate, "Cargo.toml")
+	// The metadata also holds what only the build needs. The tree leaves that out.
+	tree, treeErr := output("cargo", "tree", "--locked", manifest, "--target", target, "--edges=normal,no-proc-macro", "--prefix=none", "--no-dedupe")
+	described, metadataErr := output("cargo", "metadata", "--locked", manifest, "--filter-platform", target, "--format-version=1")
+	compiler, compilerErr := output("rustc", "--version")
+	lock, lockErr := os.ReadFile(filepath.Join(crate, "Cargo.lock"))
+	if err := errors.Join(treeErr, metadataErr, compilerErr, lockErr); err != nil {
+		return nil, err
+	}
+	var metadata struct {
+		Packages []struct {
+			Name, Version, License, Source string
+			Manifest                       string `json:"manifest_path"`
+		}
+	}
+	if err := json.Unmarshal([]byte(described), &metadata); err != nil {
+		return nil, err
+	}
+	sums := map[string]string{}
+	for _, m := range regexp.MustCompile(`name = "(.*)"\nversion = "(.*)"\nsource = .*\nchecksum = "(.*)"`).FindAllStringSubmatch(string(lock), -1) {
+		sums[m[1]+" v"+m[2]] = m[3]
+	}
+
+	release := strings.Fields(compiler)[1]
+	parts := []part{{name: "Rust standard library", version: release, purl: "pkg:generic/rust-std@" + release, spdx: "MIT OR Apache-2.0"}}
+	linked := strings.Split(tree, "\n")
+	for _, c := range metadata.Packages {
+		id := c.Name + " v" + c.Version
+		if c.Source == "" || !slices.Contains(linked, id) {
+			continue
+		}
+		texts, err := licenceFiles(filepath.Dir(c.Manifest))
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, part{
+			name: c.Name, version: c.Version, sha256: sums[id], texts: texts,
+			purl: "pkg:cargo/" + c.Name + "@" + strings.ReplaceAll(c.Version, "+", "%2B"),
+			spdx: strings.Join(strings.Fields(strings.ReplaceAll(c.License, "/", " OR ")), " "), // old crates write MIT/Apache-2.0
+		})
+	}
+	return parts, nil
+}
