@@ -4,7 +4,7 @@ set -euo pipefail
 
 golangci_version=2.12.2
 shellcheck_version=0.11.0
-cppcheck_version=2.18.3
+cppcheck_version=2.20.1
 cppcheck=$AIRGAUGE_CACHE/cppcheck
 golangci=$AIRGAUGE_CACHE/golangci-lint
 shellcheck=$AIRGAUGE_CACHE/shellcheck
@@ -37,7 +37,7 @@ install_tools() {
 			exit 1
 		fi
 	fi
-	if ! installed "$cppcheck" cppcheck $cppcheck_version; then
+	if ! installed "$cppcheck" cppcheck "${cppcheck_version%.*}"; then
 		if has micromamba; then
 			conda "$cppcheck" cppcheck=$cppcheck_version
 		elif ! has cppcheck; then

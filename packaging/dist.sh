@@ -33,12 +33,12 @@ compile() {
 }
 
 # needs_only_glibc PROGRAM. go-nvml tells the linker to let any symbol go undefined,
-# so a call that the oldest glibc lacks would otherwise fail on the user's host.
+# so a call that the oldest glibc lacks would otherwise fail only on the user's host.
 needs_only_glibc() {
 	local extra
 	extra=$("${BINUTILS}readelf" --wide --dynamic --dyn-syms "$1" | awk '
 		/\((NEEDED|RPATH|RUNPATH)\)/ && $NF !~ /^\[(lib(c|m|dl|rt|pthread|resolv)|ld-linux[^.]*)\.so/ { print $NF }
-		$5 == "GLOBAL" && $7 == "UND" && $8 !~ /@GLIBC_|^nvml/ { print $8 }')
+		$5 == "GLOBAL" && $7 == "UND" && $8 !~ /@GLIBC_/ { print $8 }')
 	[[ -z $extra ]] || fail "$1 needs more than glibc $glibc_version: ${extra//$'\n'/ }"
 }
 
@@ -51,7 +51,7 @@ package() {
 	find "$tree" -exec touch --no-dereference --date "@$SOURCE_DATE_EPOCH" {} +
 	tar --create --sort=name --format=gnu --owner=0 --group=0 --numeric-owner --directory "$work/$1" airgauge | gzip -n >"$work/out/$name.tar.gz"
 	for format in deb rpm; do
-		env --chdir "$work/$1" ARCH="$1" "$nfpm/bin/nfpm" package --config "$PWD/packaging/nfpm.yaml" --packager $format --target "$work/out/" >/dev/null
+		env --chdir "$work/$1" ARCH="$1" "$nfpm" package --config "$PWD/packaging/nfpm.yaml" --packager $format --target "$work/out/" >/dev/null
 	done
 }
 
@@ -62,7 +62,7 @@ if [[ -z ${SOURCE_DATE_EPOCH:-} ]]; then
 	SOURCE_DATE_EPOCH=$(git log -1 --format=%ct) || fail "the packages are dated by their commit: build in a git checkout, or set SOURCE_DATE_EPOCH"
 fi
 export SOURCE_DATE_EPOCH
-nfpm=$(conda nfpm "nfpm=$nfpm_version") || fail "cannot install nfpm from conda-forge"
+nfpm=$(install_nfpm)
 
 rm -rf "$work"
 mkdir -p "$work/out"
@@ -75,14 +75,14 @@ compile "$host"
 VERSION=$("$work/$host/run" version | cut -d' ' -f3)
 export VERSION
 
-for arch; do
+for arch; do (
 	if ! use_toolchain "$arch"; then
 		echo "make: the $arch toolchain is missing and could not be installed, so dist/ gets no $arch packages" >&2
-		continue
+		exit 0
 	fi
 	[[ $arch == "$host" ]] || compile "$arch"
 	package "$arch"
-done
+); done
 
 compgen -G "$work/out/*" >/dev/null || fail "no package was built"
 (cd "$work/out" && sha256sum airgauge* >SHA256SUMS)

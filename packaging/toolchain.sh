@@ -4,6 +4,8 @@
 gcc_version=14.3.0
 glibc_version=2.28
 nfpm_version=2.48.0
+# For a target that the host's Rust has no standard library for.
+rust_version=1.94.0
 
 # conda NAME SPEC... installs conda-forge packages, and prints their folder.
 conda() {
@@ -24,7 +26,7 @@ conda() {
 # use_toolchain ARCH exports what Go and Cargo need to build for amd64 or arm64.
 # It fails if a part cannot be installed.
 use_toolchain() {
-	local cpu platform gcc std
+	local cpu platform gcc rust
 	case $1 in
 	amd64) cpu=x86_64 platform=linux-64 ;;
 	arm64) cpu=aarch64 platform=linux-aarch64 ;;
@@ -37,9 +39,15 @@ use_toolchain() {
 	export TARGET_CC=${BINUTILS}gcc TARGET_AR=${BINUTILS}ar
 	export "CC_${RUST_TARGET//-/_}=$TARGET_CC" "AR_${RUST_TARGET//-/_}=$TARGET_AR"
 
-	export RUST_SYSROOT=
 	if [[ ! -d $(rustc --print target-libdir --target "$RUST_TARGET") ]]; then
-		std=$(conda "rust-std-$1" --no-deps "rust-std-$RUST_TARGET=$(rustc --version | cut -d' ' -f2)") || return
-		RUST_SYSROOT=$std
+		rust=$(conda "rust-$1" "rust=$rust_version" "rust-std-$RUST_TARGET=$rust_version") || return
+		PATH=$rust/bin:$PATH
 	fi
+}
+
+# install_nfpm prints the path of nfpm.
+install_nfpm() {
+	local dir=$AIRGAUGE_CACHE/dist-nfpm-$nfpm_version
+	[[ -x $dir/nfpm ]] || GOBIN=$dir "$GO" install "github.com/goreleaser/nfpm/v2/cmd/nfpm@v$nfpm_version" || return
+	echo "$dir/nfpm"
 }

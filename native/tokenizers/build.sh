@@ -27,7 +27,7 @@ anonymous() {
 		c="$c -ffile-prefix-map=$crates=/crates"
 	done
 	rust="$rust --remap-path-prefix=$(rustc --print sysroot)/lib/rustlib/src/rust=/rustc/$(rustc -vV | sed -n 's/^commit-hash: //p')"
-	export RUSTFLAGS="$rust${RUST_SYSROOT:+ --sysroot=$RUST_SYSROOT}" CFLAGS="$c" SOURCE_DATE_EPOCH=0
+	export RUSTFLAGS="$rust" CFLAGS="$c" SOURCE_DATE_EPOCH=0
 }
 
 if [ ! -f "$lib" ]; then

@@ -76,7 +76,7 @@ static int fault(const char *function, device d, int *calls) {
 
 static unsigned milliwatts(device d) { return 100000 * d; }
 
-const char *nvmlErrorString(int code) { return "Stub Error"; }
+const char *nvmlErrorString(int code) { (void)code; return "Stub Error"; }
 
 int nvmlInit_v2(void) {
   ENTER(0);
@@ -148,7 +148,7 @@ int nvmlDeviceGetTotalEnergyConsumption(device d, u64 *millijoules) {
 #define ANSWER(assignment) { ENTER(d); assignment; return 0; }
 
 int nvmlDeviceGetEnforcedPowerLimit(device d, unsigned *limit) ANSWER(*limit = 900000)
-int nvmlDeviceGetTemperature(device d, int sensor, unsigned *degrees) ANSWER(*degrees = 60)
+int nvmlDeviceGetTemperature(device d, int sensor, unsigned *degrees) ANSWER((void)sensor; *degrees = 60)
 int nvmlDeviceGetTemperatureV(device d, temperature *t) ANSWER(t->degrees = 61)
 int nvmlDeviceGetClockInfo(device d, int type, unsigned *mhz) ANSWER(*mhz = type == 1 ? 1980 : type == 2 ? 2619 : 1)
 int nvmlDeviceGetCurrentClocksEventReasons(device d, u64 *mask) ANSWER(*mask = setting("NVMLSTUB_THROTTLE"))
@@ -157,7 +157,7 @@ int nvmlDeviceGetPcieThroughput(device d, int received, unsigned *kb) ANSWER(*kb
 int nvmlDeviceGetTotalEccErrors(device d, int uncorrected, int aggregate, u64 *n) ANSWER(*n = aggregate ? 99 : uncorrected ? 1 : 5)
 int nvmlDeviceGetMigMode(device d, unsigned *current, unsigned *pending) ANSWER(*current = *pending = split(d))
 int nvmlDeviceGetMaxMigDeviceCount(device d, unsigned *count) ANSWER(*count = 7)
-int nvmlDeviceRegisterEvents(device d, u64 types, uintptr_t set) ANSWER((void)set)
+int nvmlDeviceRegisterEvents(device d, u64 types, uintptr_t set) ANSWER((void)types; (void)set)
 
 int nvmlDeviceGetMigDeviceHandleByIndex(device d, unsigned slot, device *instance) {
   ENTER(d);
@@ -166,6 +166,7 @@ int nvmlDeviceGetMigDeviceHandleByIndex(device d, unsigned slot, device *instanc
 }
 
 int nvmlDeviceGetFieldValues(device d, int count, field *f) {
+  (void)count;
   ENTER(d);
   *f = (field){f->id, .type = 1, .code = f->id == 82 ? 0 : NOT_SUPPORTED, .value = 70};
   return 0;
@@ -191,6 +192,7 @@ int nvmlEventSetCreate(uintptr_t *set) {
 }
 
 int nvmlEventSetWait_v2(uintptr_t set, event *e, unsigned timeout_ms) {
+  (void)set;
   ENTER(0);
   *e = (event){.type = 8, .data = setting("NVMLSTUB_XID")};
   usleep(1000 * (e->data ? 100 : timeout_ms));
