@@ -73,6 +73,9 @@ func describe(root *cobra.Command, sectionKey string) []entry {
 			e.shared = "It takes these groups of flags as " + root.Name() + " does: " + strings.Join(shared, "; ") + "."
 		}
 		entries = append(entries, e)
+		if cmd.Name() == "completion" {
+			return // cobra's long page for each shell stays in --help
+		}
 		for _, sub := range cmd.Commands() {
 			if sub.IsAvailableCommand() {
 				visit(sub)
