@@ -100,7 +100,7 @@ func (l *Level) measure(figures []Figure) {
 		if f.Metric == plan.ErrorRate {
 			c.failures(l, a, b)
 		} else {
-			c.ratio(a, b)
+			c.ratio(a, b, l.resolution(f.Metric, a, b))
 		}
 		if c.Baseline != nil && c.Value != nil {
 			c.Call = Inconclusive
@@ -110,6 +110,19 @@ func (l *Level) measure(figures []Figure) {
 		}
 		l.Changes = append(l.Changes, c)
 	}
+}
+
+// resolution is the least share by which a figure can be told to have changed.
+// Repeats that agree exactly are not free of noise: stored figures are rounded,
+// and a rate over a fixed span moves by whole requests, as many as are in step.
+func (l *Level) resolution(metric string, a, b []float64) float64 {
+	const rounding = 1e-4
+	varies := func(v []float64) bool { return len(v) > 0 && slices.Min(v) != slices.Max(v) }
+	if metric != result.RequestThroughput && metric != result.Goodput || varies(a) || varies(b) {
+		return rounding
+	}
+	step := float64(max(1, l.Load.Concurrency))
+	return max(rounding, step/max(step, float64(l.before.levels[0].Requests.OK)-step))
 }
 
 func (c *Change) call(confidence float64) {
@@ -127,7 +140,7 @@ func (c *Change) call(confidence float64) {
 
 // ratio compares on a log scale, where noise that grows with a figure is even,
 // or on a plain one if a figure can be zero, as goodput can.
-func (c *Change) ratio(a, b []float64) {
+func (c *Change) ratio(a, b []float64, resolution float64) {
 	to, from := math.Log, math.Exp
 	percent := func(difference float64) float64 { return 100 * math.Expm1(difference) }
 	if slices.Min(slices.Concat(a, b, []float64{1})) <= 0 {
@@ -155,8 +168,6 @@ func (c *Change) ratio(a, b []float64) {
 	if change := percent(difference); finite(change) {
 		c.Change = &change
 	}
-	// Stored figures are rounded, so repeats that agree exactly are not free of noise.
-	const resolution = 1e-4
 	least := to(from(mean(x))*(1+resolution)) - mean(x)
 	c.bounds = func(confidence float64) (low, high float64) {
 		half := max(least, halfWidth(x, y, confidence))

@@ -200,6 +200,38 @@ func TestAFewFailuresAreNotAChange(t *testing.T) {
 	}
 }
 
+func TestOneWaveOfRequestsIsNotAChange(t *testing.T) {
+	side := func(rate float64) Side {
+		s := newServer().side("a", 5, 8)
+		for _, l := range s.Runs[0].Summary.Levels {
+			l.Metrics.Set(result.RequestThroughput, rate)
+		}
+		return s
+	}
+	// Each run has 200 requests, which end eight at a time.
+	for rate, want := range map[float64]string{192: Inconclusive, 176: Worse} {
+		r := mustCompare(t, Options{Figures: []Figure{{result.RequestThroughput, "avg", true}}}, side(200), side(rate))
+		if got := r.Candidates[0].Levels[0].Changes[0].Call; got != want {
+			t.Errorf("200 against %v is %s, want %s", rate, got, want)
+		}
+	}
+}
+
+func TestSettingsThatMakeItUnfair(t *testing.T) {
+	for want, change := range map[string]func(*plan.Plan){
+		"shard.count":                 func(p *plan.Plan) { p.Shard.Count = 2 },
+		"workload.replay.delay_ratio": func(p *plan.Plan) { p.Workload.Replay.DelayRatio = new(0.0) },
+	} {
+		a, b := newServer().side("a", 1, 8), newServer().side("b", 1, 8)
+		change(&b.Runs[0].Summary.Plan)
+		a.Runs[0], _ = fromSummary(a.Runs[0].Summary)
+		b.Runs[0], _ = fromSummary(b.Runs[0].Summary)
+		if d := mustCompare(t, Options{}, a, b).Candidates[0].Differences; len(d) != 1 || d[0].Kind != Workload || d[0].What != want {
+			t.Errorf("got %v, want %s", d, want)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, path := range []string{"../export/testdata/v1/export.json", "../export/testdata/v1/folder/summary.json"} {
 		text, err := os.ReadFile(path)

@@ -33,7 +33,7 @@ func settingKind(path string) string {
 		return Cache
 	case has("limits.goodput. endpoint.no_usage endpoint.running_usage endpoint.server_counts"):
 		return Definitions
-	case has("load.request_count load.conversation_count load.duration_ns load.stability_window_ns workload.random_seed"):
+	case has("load.request_count load.conversation_count load.duration_ns load.stability_window_ns workload.random_seed endpoint.triton.model_version"):
 		return Context
 	}
 	return Workload
@@ -98,7 +98,7 @@ func setting(r *Run, path string) string {
 	switch number, isNumber := value.(float64); {
 	case !ok:
 		return known(r, none)
-	case value == false, isNumber && number == 0:
+	case value == false, isNumber && number == 0 && path != export.NoDelaySetting:
 		return none
 	case isNumber:
 		return strconv.FormatFloat(number, 'f', -1, 64)

@@ -95,6 +95,11 @@ func (r *Result) notes(c *Candidate) (notes []string) {
 	if slices.ContainsFunc(c.Levels, func(l *Level) bool { return (l.Runs == 1) != (l.BaselineRuns == 1) }) {
 		notes = append(notes, "Where one side has a single run, its noise is taken to be the other side's.")
 	}
+	if slices.ContainsFunc(c.Levels, func(l *Level) bool {
+		return min(l.Runs, l.BaselineRuns) < 3 && l.Runs+l.BaselineRuns > 2 && l.Runs+l.BaselineRuns < 6
+	}) {
+		notes = append(notes, "So few runs give very wide intervals: measure with --repeats 5.")
+	}
 	return notes
 }
 

@@ -63,6 +63,9 @@ func build(s *result.Summary, aliases *aliasTable, labels []string) (*Document, 
 	for _, model := range s.Plan.Endpoint.Models {
 		d.Models = append(d.Models, aliases.of("model", model))
 	}
+	for _, shard := range s.Shards {
+		d.Shards = append(d.Shards, aliases.of("host", shard.Host))
+	}
 	const digest = `^sha256:[0-9a-f]{64}$`
 	if s.Bundle != nil {
 		d.Bundle = matching(digest, s.Bundle.Digest)
@@ -95,12 +98,15 @@ func matching(pattern, text string) string {
 	return cmp.Or(regexp.MustCompile(pattern).FindString(text), other)
 }
 
-// bounds spells each bound afresh. One that does not read back is not ours.
+// bounds spells each bound as the user did, or else afresh. What parses holds
+// only numbers and our own words; what does not is left out.
 func bounds(list []plan.Bound) (texts []string) {
 	for _, b := range list {
-		again, err := plan.ParseBounds([]string{fmt.Sprintf("%s:%s%s%g", b.Metric, b.Stat, b.Op, b.Value)})
-		if err == nil && len(again) == 1 {
-			texts = append(texts, again[0].Text)
+		for _, text := range []string{strings.ToLower(b.Text), fmt.Sprintf("%s:%s%s%g", b.Metric, b.Stat, b.Op, b.Value)} {
+			if again, err := plan.ParseBounds([]string{text}); err == nil && len(again) == 1 {
+				texts = append(texts, again[0].Text)
+				break
+			}
 		}
 	}
 	return texts
@@ -132,13 +138,23 @@ func (d *Document) level(l *result.Level, aliases *aliasTable) level {
 		}
 	}
 	for _, g := range l.GPUs {
-		dev := device{aliases.of("gpu", g.UUID), aliases.of("gpu-type", g.Name), aliases.of("host", g.Host), rows{}}
-		for _, key := range strings.Fields("gpu_power_usage gpu_power_limit gpu_utilization gpu_memory_used total_gpu_memory gpu_temperature energy_consumption") {
-			if m := g.Metrics[key]; m != nil {
-				d.addRow(dev.Metrics, key, oneOf(m.Unit, "W", "J", "%", "GB", "GiB", "MiB", "C", "°C"), m)
-			}
+		out.GPUs = append(out.GPUs, device{
+			aliases.of("gpu", g.UUID), aliases.of("gpu-type", g.Name), aliases.of("host", g.Host), d.means(result.GPUSeries(), g.Metrics),
+		})
+	}
+	for _, s := range l.Servers {
+		out.Servers = append(out.Servers, device{aliases.of("server", s.URL), aliases.of("server-type", s.Kind), "", d.means(result.ServerSeries(), s.Metrics)})
+	}
+	return out
+}
+
+// means returns those of a device's figures that a report shows.
+func (d *Document) means(series []result.Series, metrics result.Metrics) rows {
+	out := rows{}
+	for _, s := range series {
+		if m := metrics[s.Key]; m != nil && (!s.Detail || s.Behaviour == result.Limit) {
+			d.addRow(out, s.Key, s.Unit, &result.Metric{Avg: m.Avg})
 		}
-		out.GPUs = append(out.GPUs, dev)
 	}
 	return out
 }

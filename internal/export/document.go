@@ -27,20 +27,22 @@ type Document struct {
 	Started     int64 `json:"started_unix"`
 	Simulated   bool  `json:"simulated"`
 	// AliasTable tells whether two exports' aliases can be compared.
-	AliasTable string            `json:"alias_table"`
-	Host       string            `json:"host"`
-	Models     []string          `json:"models"`
-	Software   string            `json:"server_software,omitempty"`
-	Labels     map[string]string `json:"labels,omitempty"`
-	Bundle     string            `json:"bundle,omitempty"`
-	Inputs     []input           `json:"inputs"`
-	Network    string            `json:"network_isolation"`
-	Files      string            `json:"file_isolation"`
-	Settings   Settings          `json:"settings"`
-	Search     *search           `json:"search,omitempty"`
-	Gates      []string          `json:"fail_if,omitempty"`
-	Verdict    string            `json:"verdict"`
-	Reasons    []reason          `json:"reasons"`
+	AliasTable string `json:"alias_table"`
+	Host       string `json:"host"`
+	// Shards has the host of each shard of a merged run.
+	Shards   []string          `json:"shard_hosts,omitempty"`
+	Models   []string          `json:"models"`
+	Software string            `json:"server_software,omitempty"`
+	Labels   map[string]string `json:"labels,omitempty"`
+	Bundle   string            `json:"bundle,omitempty"`
+	Inputs   []input           `json:"inputs"`
+	Network  string            `json:"network_isolation"`
+	Files    string            `json:"file_isolation"`
+	Settings Settings          `json:"settings"`
+	Search   *search           `json:"search,omitempty"`
+	Gates    []string          `json:"fail_if,omitempty"`
+	Verdict  string            `json:"verdict"`
+	Reasons  []reason          `json:"reasons"`
 	// Columns names the numbers in each metric's row. A single figure has only the first.
 	Columns []string          `json:"columns"`
 	Units   map[string]string `json:"units"`
@@ -89,6 +91,7 @@ type level struct {
 	Metrics    rows                        `json:"metrics"`
 	Histograms map[string]*stats.Histogram `json:"histograms,omitempty"`
 	GPUs       []device                    `json:"gpus,omitempty"`
+	Servers    []device                    `json:"servers,omitempty"`
 }
 
 type failures struct {
@@ -97,10 +100,11 @@ type failures struct {
 	Count      int    `json:"count"`
 }
 
+// device is a GPU or a server. Its rows hold only means and totals.
 type device struct {
 	ID      string `json:"id"`
 	Name    string `json:"name"`
-	Host    string `json:"host"`
+	Host    string `json:"host,omitempty"`
 	Metrics rows   `json:"metrics"`
 }
 

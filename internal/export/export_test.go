@@ -13,6 +13,7 @@ import (
 	"airgauge/bundle/manifest"
 	"airgauge/internal/exit"
 	"airgauge/internal/export"
+	"airgauge/internal/plan"
 	"airgauge/internal/result"
 	"airgauge/runner"
 )
@@ -75,6 +76,7 @@ func TestNoStringOfASummaryGetsOut(t *testing.T) {
 	plant(reflect.ValueOf(&s).Elem(), 0)
 	l := &s.Levels[0]
 	l.Metrics[result.RequestLatency], l.GPUs[0].Metrics["gpu_power_usage"] = l.Metrics[marker], l.Metrics[marker]
+	l.Servers[0].Metrics[result.ServerWaiting] = l.Metrics[marker]
 	if n := bytes.Count(must(json.Marshal(s)), []byte(marker)); n < 80 {
 		t.Fatalf("only %d markers were planted", n)
 	}
@@ -83,8 +85,8 @@ func TestNoStringOfASummaryGetsOut(t *testing.T) {
 	if text := makeExport(t, &s, table); bytes.Contains(text, []byte(marker)) {
 		t.Errorf("the export holds a marker:\n%s", text)
 	}
-	if text := must(os.ReadFile(table)); bytes.Count(text, []byte(marker)) != 5 {
-		t.Errorf("want a host, a model, a GPU, its type and the software in the table:\n%s", text)
+	if text := must(os.ReadFile(table)); bytes.Count(text, []byte(marker)) != 7 {
+		t.Errorf("want a host, a model, a GPU and a server, their types and the software in the table:\n%s", text)
 	}
 }
 
@@ -127,6 +129,23 @@ func TestFrozenFilesOpenAndAgree(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestMachinesShardsAndGatesComeBack(t *testing.T) {
+	s := must(runner.Summarize(frozenFolder))
+	s.Shards = []result.Shard{{Host: "a"}, {Index: 1, Host: "b"}}
+	s.Plan.Study.FailIf = must(plan.ParseBounds([]string{"TTFT:p99>2s"}))
+	s.Levels[0].GPUs = []result.GPU{{UUID: "u", Metrics: result.Metrics{result.GPUClockSM: {Avg: 1980}}}}
+	s.Levels[0].Servers = []result.ServerView{{URL: "http://a", Metrics: result.Metrics{result.ServerWaiting: {Avg: 4}}}}
+	_, got, err := export.Parse(makeExport(t, s, t.TempDir()+"/a"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	clock, _ := got.Levels[0].GPUs[0].Metrics[result.GPUClockSM].Stat("avg")
+	waiting, _ := got.Levels[0].Servers[0].Metrics[result.ServerWaiting].Stat("avg")
+	if gate := got.Plan.Study.FailIf[0]; clock != 1980 || waiting != 4 || len(got.Shards) != 2 || gate.Text != "ttft:p99>2s" || gate.Value != 2000 {
+		t.Errorf("got a clock of %v, %v waiting, shards %v and the gate %v", clock, waiting, got.Shards, gate)
 	}
 }
 

@@ -53,6 +53,9 @@ func (d *Document) summary() (*result.Summary, error) {
 	if d.Bundle != "" {
 		s.Bundle = &result.Bundle{Name: withheld, Digest: d.Bundle}
 	}
+	for i, host := range d.Shards {
+		s.Shards = append(s.Shards, result.Shard{Index: i, Host: host})
+	}
 	for _, in := range d.Inputs {
 		s.Inputs = append(s.Inputs, result.Input{Kind: in.Kind, Name: withheld, Digest: in.Digest, Signed: in.Signed})
 		if in.Kind != "tokenizer" {
@@ -132,6 +135,13 @@ func (d *Document) restore(l *level) (result.Level, error) {
 			return out, err
 		}
 		out.GPUs = append(out.GPUs, result.GPU{UUID: g.ID, Name: g.Name, Host: g.Host, Metrics: metrics})
+	}
+	for _, s := range l.Servers {
+		metrics, err := d.metrics(s.Metrics)
+		if err != nil {
+			return out, err
+		}
+		out.Servers = append(out.Servers, result.ServerView{URL: s.ID, Kind: s.Name, Metrics: metrics})
 	}
 	var err error
 	out.Metrics, err = d.metrics(l.Metrics)

@@ -12,6 +12,9 @@ import (
 // one of our constants, or what stands for the user's text. Zeros are left out.
 type Settings map[string]any
 
+// NoDelaySetting is the one setting whose zero is kept, as it differs from its absence.
+const NoDelaySetting = "workload.replay.delay_ratio"
+
 // numberSettings returns the paths that may leave if they hold a number or true.
 func numberSettings() []string {
 	paths := strings.Fields(`
@@ -21,6 +24,7 @@ func numberSettings() []string {
 		workload.sharing.system_tokens workload.sharing.prefixes workload.sharing.prefix_tokens workload.sharing.context_tokens
 		workload.images.batch_size workload.audio.batch_size workload.audio.channels
 		workload.replay.delay_ratio workload.replay.speedup workload.replay.start_ms workload.replay.end_ms workload.replay.block_tokens
+		workload.replay.auto_offset shard.count
 		load.concurrency load.request_rate load.arrival_smoothness load.fixed_schedule load.concurrency_ramp_ns load.rate_ramp_ns
 		load.cancel_percent load.cancel_delay_ns load.warmup_requests load.warmup_duration_ns
 		load.request_count load.conversation_count load.duration_ns load.stability_window_ns
@@ -54,6 +58,8 @@ func privateSettings() []string {
 	return strings.Fields(`
 		endpoint.extra_inputs endpoint.template endpoint.triton.request_parameters endpoint.triton.shapes
 		endpoint.triton.string_data endpoint.triton.shared_memory endpoint.triton.grpc_compression endpoint.triton.sequences
+		endpoint.triton.model_version endpoint.triton.input_tensor_format endpoint.triton.output_tensor_format
+		endpoint.model_selection workload.input_layout
 		workload.cache_salt workload.input_column workload.sequence_distribution workload.replay.order
 		workload.images.format workload.audio.format workload.audio.depths workload.audio.sample_rates_khz load.request_intervals_ns`)
 }
@@ -69,7 +75,7 @@ func SettingsOf(p *plan.Plan, hide func(text string) string) (Settings, error) {
 	s := Settings{}
 	for _, path := range numberSettings() {
 		value := Lookup(tree, path)
-		if number, _ := value.(float64); number != 0 || value == true {
+		if number, _ := value.(float64); number != 0 || value == true || value != nil && path == NoDelaySetting {
 			s[path] = value
 		}
 	}
@@ -83,6 +89,9 @@ func SettingsOf(p *plan.Plan, hide func(text string) string) (Settings, error) {
 			text, _ := json.Marshal(value) // it came from JSON
 			s[path] = hide(string(text))
 		}
+	}
+	if len(p.Endpoint.Models) < 2 {
+		delete(s, "endpoint.model_selection") // there is nothing to select
 	}
 	return s, err
 }

@@ -119,6 +119,9 @@ func (d *document) verdict() page.Section {
 	if d.Verdict.Status == result.Invalid {
 		s.Text = append(s.Text, "Do not rely on the figures of an invalid run.")
 	}
+	if d.Plan.Shard.Split() {
+		s.Text = append(s.Text, fmt.Sprintf("These figures are only one shard's share of the load, of %d: 'run merge' gives the whole.", d.Plan.Shard.Count))
+	}
 	if d.Simulated {
 		s.Text = append(s.Text, "These figures come from the simulator, not from a model.")
 	}

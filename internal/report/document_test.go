@@ -143,6 +143,35 @@ func TestAShellReadsTheCommandBack(t *testing.T) {
 	}
 }
 
+func TestTheSummaryIsTheSameLevelByLevel(t *testing.T) {
+	for _, levels := range []int{0, 1, 3} {
+		s := sweep(levels, 2)
+		var got, want strings.Builder
+		if err := errors.Join(summaryJSON(&got, s), result.EncodeJSON(&want, s)); err != nil || got.String() != want.String() {
+			t.Errorf("%d levels: the texts differ: %v", levels, err)
+		}
+	}
+}
+
+func TestThePageTellsOfShardsAndCost(t *testing.T) {
+	merged, share := sweep(1, 1), sweep(1, 1)
+	merged.Shards = []result.Shard{{Host: "a"}, {Index: 1, Host: "b"}, {Index: 2, Host: "a"}}
+	merged.Plan.Telemetry.GPUHourPrice = 2.5
+	merged.Levels[0].Metrics.Set(result.CostPerMillion, 7)
+	merged.Study = study.Conclude(&merged.Plan, merged.Levels)
+	share.Plan.Shard = plan.Shard{Index: 1, Count: 3}
+	for want, s := range map[string]*result.Summary{
+		"| Client hosts | a, b (3 shards, merged) |": merged, "| Prices | 2.5 for a GPU-hour |": merged,
+		"with its own --shard": merged, "only one shard's share of the load, of 3": share,
+	} {
+		s.Command = []string{"run"}
+		var out strings.Builder
+		if err := Page(s, nil).Markdown(&out); err != nil || !strings.Contains(out.String(), want) {
+			t.Errorf("want %q: %v\n%s", want, err, &out)
+		}
+	}
+}
+
 // BenchmarkWrite sets the three forms of the report beside summary.json.
 func BenchmarkWrite(b *testing.B) {
 	for _, levels := range []int{1, 30, 300} {
@@ -157,7 +186,7 @@ func BenchmarkWrite(b *testing.B) {
 		})
 		b.Run(fmt.Sprintf("levels=%d/summary", levels), func(b *testing.B) {
 			for b.Loop() {
-				if err := result.EncodeJSON(io.Discard, s); err != nil {
+				if err := summaryJSON(io.Discard, s); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -37,7 +37,7 @@ func (d *document) headline() page.Section {
 	t := page.Table{Layout: page.Tiles, Columns: []string{"Figure", "Value"}}
 	for _, f := range []Figure{
 		Throughput(d.points), {result.TimeToFirstToken, "p99"}, {result.InterTokenLatency, "p50"},
-		{result.RequestLatency, "p99"}, {result.EnergyPerToken, "avg"},
+		{result.RequestLatency, "p99"}, {result.EnergyPerToken, "avg"}, {result.CostPerMillion, "avg"},
 	} {
 		if c := f.cell(p, 1); c.Known() || f.Metric == result.RequestLatency {
 			t.Add(page.Text(f.Title()), c)

@@ -3,8 +3,8 @@ package report
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"slices"
 
 	"airgauge/internal/genaiexport"
 	"airgauge/internal/result"
@@ -20,22 +20,18 @@ const (
 // Write puts every file that derives from a summary into its folder. One that
 // cannot be written does not cost the others.
 func Write(folder result.Folder, s *result.Summary) error {
-	err := errors.Join(folder.WriteJSON(result.SummaryFile, s), writeExports(folder, s))
+	err := errors.Join(folder.Write(result.SummaryFile, func(w io.Writer) error { return summaryJSON(w, s) }), writeExports(folder, s))
 	p := Page(s, folder.Samples())
 	return errors.Join(err, folder.Write(HTMLFile, p.HTML), folder.Write(MarkdownFile, p.Markdown), folder.Write(CSVFile, p.CSV))
 }
 
 // writeExports gives each of several levels a folder, as genai-perf does.
 func writeExports(folder result.Folder, s *result.Summary) error {
-	logs, err := folder.Levels()
+	exports, err := genaiexport.Levels(folder, s)
 	if err != nil {
 		return err
 	}
-	for i := range s.Levels {
-		export := genaiexport.Export{Summary: s, Level: &s.Levels[i], Source: folder, Log: result.LevelLog{Plan: s.Plan}}
-		if at := slices.IndexFunc(logs, func(l result.LevelLog) bool { return l.Index == export.Level.Index }); at >= 0 {
-			export.Log = logs[at]
-		}
+	for _, export := range exports {
 		into := folder
 		if len(s.Levels) > 1 {
 			into = result.Folder(folder.Path(fmt.Sprintf("level%d-%s", export.Level.Index, genaiexport.LoadName(export.Level.Load))))

@@ -42,7 +42,7 @@ func (*Format) Type() string { return "format" }
 func (f *Format) Write(w io.Writer, s *result.Summary, samples Samples) error {
 	switch *f {
 	case AsJSON:
-		return result.EncodeJSON(w, s)
+		return summaryJSON(w, s)
 	case AsHTML:
 		return Page(s, samples).HTML(w)
 	case AsMarkdown:

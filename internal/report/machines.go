@@ -24,13 +24,13 @@ type deviceID struct{ uuid, url string }
 
 // kind is GPUs or servers.
 type kind struct {
-	name   string
-	series []result.Series
-	of     func(*result.Level) []device
+	name, noun string
+	series     []result.Series
+	of         func(*result.Level) []device
 }
 
 func kinds() []kind {
-	return []kind{{"GPU", result.GPUSeries(), gpusOf}, {"Server", result.ServerSeries(), serversOf}}
+	return []kind{{"GPU", "GPU", result.GPUSeries(), gpusOf}, {"Server", "server", result.ServerSeries(), serversOf}}
 }
 
 func gpusOf(l *result.Level) []device {
@@ -82,7 +82,7 @@ func (d *document) machines() page.Section {
 				add(one.name, []device{one})
 			}
 		} else {
-			t.Title, t.Columns[0], t.Note = "Mean for one "+k.name, "Load", ""
+			t.Title, t.Columns[0], t.Note = "Mean for one "+k.noun, "Load", "What is counted is a total over one level."
 			for _, p := range d.points {
 				var all []device
 				for _, l := range d.runs(&p) {
@@ -92,7 +92,10 @@ func (d *document) machines() page.Section {
 			}
 		}
 		for _, s := range series {
-			t.Columns = append(t.Columns, fmt.Sprintf("%s (%s)", s.Label, s.Unit))
+			if s.Unit != "count" && s.Unit != "requests" {
+				s.Label += " (" + s.Unit + ")"
+			}
+			t.Columns = append(t.Columns, s.Label)
 		}
 		t.Note = joinKnown(" ", t.Note, d.whyUnknown(k, series))
 		s.Tables = append(s.Tables, t)

@@ -19,7 +19,7 @@ func (d *document) provenance() page.Section {
 	}
 	add("Started", d.started())
 	add("Version of run", d.Tool)
-	add("Client host", d.Host)
+	add(d.clients())
 	add("Server", strings.Join(d.Server.URLs, ", "))
 	add("Server software", d.software())
 	add("Model", strings.Join(d.Plan.Endpoint.Models, ", "))
@@ -27,6 +27,7 @@ func (d *document) provenance() page.Section {
 	add("Workload", d.workload())
 	add("Random seed", fmt.Sprint(d.Plan.Workload.Seed))
 	add("Cache salt", d.salt())
+	add("Prices", d.prices())
 	if b := d.Bundle; b != nil {
 		add("Bundle", joinKnown(", ", b.Name, b.Digest))
 		add("Signed by", strings.Join(b.Signers, ", "))
@@ -45,6 +46,28 @@ func (d *document) provenance() page.Section {
 		t.Add(page.Text("Label: "+key), page.Text(d.Labels[key]))
 	}
 	return page.Section{Title: "Provenance", Tables: []page.Table{t}}
+}
+
+func (d *document) clients() (name, value string) {
+	if len(d.Shards) == 0 {
+		return "Client host", d.Host
+	}
+	hosts := map[string]bool{}
+	for _, s := range d.Shards {
+		hosts[s.Host] = true
+	}
+	return "Client hosts", fmt.Sprintf("%s (%d shards, merged)", joinKnown(", ", slices.Sorted(maps.Keys(hosts))...), len(d.Shards))
+}
+
+func (d *document) prices() string {
+	var hour, energy string
+	if price := d.Plan.Telemetry.GPUHourPrice; price > 0 {
+		hour = fmt.Sprintf("%g for a GPU-hour", price)
+	}
+	if price := d.Plan.Telemetry.KWhPrice; price > 0 {
+		energy = fmt.Sprintf("%g for a kWh", price)
+	}
+	return joinKnown(", ", hour, energy)
 }
 
 func (d *document) software() string {
@@ -109,6 +132,9 @@ func (d *document) repeat() page.Section {
 		s.Text = []string{"Its --cache-salt sends the very same prompts, which the server may still have cached. Leave that flag out for new prompts of the same lengths."}
 	default:
 		s.Text = []string{"This sends new prompts of the same lengths, so that the server's cache cannot help. For the very same prompts, add " + salt + "."}
+	}
+	if n := len(d.Shards); n > 0 {
+		s.Text = append(s.Text, fmt.Sprintf("Run it %d times at once, each with its own --shard I/%[1]d and all with one --start-at and one --cache-salt, and then merge the results.", n))
 	}
 	s.Text = append(s.Text, "Keys and header values are not stored: put back any that the run had.")
 	return s

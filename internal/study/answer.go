@@ -30,8 +30,15 @@ func answer(s *result.Study, groups map[result.Setting]repeats) string {
 		return fmt.Sprintf("At %s, the server delivered %s.", name(top), delivered(groups[top.Setting]))
 	}
 	text := fmt.Sprintf("Throughput was highest at %s: %s.", name(top), delivered(groups[top.Setting]))
-	if i := slices.IndexFunc(s.Points, func(p result.Point) bool { return p.Knee && p.Shape == top.Shape }); i >= 0 {
-		text += fmt.Sprintf(" The knee is at %s, with %s; beyond it, latency grows faster than throughput.", DescribeLoad(s.Points[i].Load), delivered(groups[s.Points[i].Setting]))
+	const beyond = "beyond it, latency grows faster than throughput."
+	curve := slices.DeleteFunc(slices.Clone(s.Points), func(p result.Point) bool { return p.Shape != top.Shape })
+	switch i := slices.IndexFunc(curve, func(p result.Point) bool { return p.Knee }); {
+	case top.Knee:
+		text += " That is also the knee: " + beyond
+	case i >= 0:
+		text += fmt.Sprintf(" The knee is at %s, with %s; %s", DescribeLoad(curve[i].Load), delivered(groups[curve[i].Setting]), beyond)
+	case len(curve) > 1 && curve[len(curve)-1].Load == top.Load && s.Skipped == 0:
+		text += " That is the highest load tried, so the server may do more."
 	}
 	if s.Skipped > 0 {
 		text += fmt.Sprintf(" Throughput had levelled off, so %d of the higher loads were left out.", s.Skipped)
@@ -39,16 +46,26 @@ func answer(s *result.Study, groups map[result.Setting]repeats) string {
 	return text
 }
 
+// delivered gives a throughput with what it took: a tail latency, failures and money.
 func delivered(r repeats) string {
 	throughput, unit := r.throughput()
 	text := figure(throughput) + " " + unit
 	if ttft, ok := r.mean(result.TimeToFirstToken, "p99"); ok {
-		return text + " and a p99 time to first token of " + figure(ttft) + " ms"
+		text += " and a p99 time to first token of " + figure(ttft) + " ms"
+	} else if latency, ok := r.mean(result.RequestLatency, "p99"); ok {
+		text += " and a p99 latency of " + figure(latency) + " ms"
 	}
-	if latency, ok := r.mean(result.RequestLatency, "p99"); ok {
-		return text + " and a p99 latency of " + figure(latency) + " ms"
+	if failed, _ := r.mean(plan.ErrorRate, "avg"); failed > 0 {
+		text += ", while " + figure(100*failed) + "% of requests failed"
 	}
-	return text
+	return text + cost(r)
+}
+
+func cost(r repeats) string {
+	if price, ok := r.mean(result.CostPerMillion, "avg"); ok {
+		return ", for a cost of " + figure(price) + " a million output tokens"
+	}
+	return ""
 }
 
 func searchAnswer(c *result.Capacity, groups map[result.Setting]repeats) string {
@@ -73,8 +90,8 @@ func searchAnswer(c *result.Capacity, groups map[result.Setting]repeats) string 
 	}
 	runs := groups[c.Met[0].Setting]
 	throughput, unit := runs.throughput()
-	return fmt.Sprintf("The server holds %s, at %s %s. Over %d runs there, it meets %s.%s",
-		DescribeLoad(*c.Load), figure(throughput), unit, len(runs), strings.Join(met, " and "), beyond)
+	return fmt.Sprintf("The server holds %s, at %s %s%s. Over %d runs there, it meets %s.%s",
+		DescribeLoad(*c.Load), figure(throughput), unit, cost(runs), len(runs), strings.Join(met, " and "), beyond)
 }
 
 // DescribeCheck gives a bound with what was measured.

@@ -38,7 +38,15 @@ func Conclude(p *plan.Plan, levels []result.Level) result.Study {
 		}
 	}
 	s.Answer = answer(&s, groups)
+	if n := len(levels); n > 0 && !levels[n-1].Ending.Finished() && several(p) {
+		s.Answer += " A level was cut short: the same command with --resume goes on from there."
+	}
 	return s
+}
+
+// several reports whether a plan has more than one level.
+func several(p *plan.Plan) bool {
+	return len(p.Study.Axes) > 0 || p.Study.Repeats > 1 || p.Study.Search != nil
 }
 
 // CompareSettings orders by shape, and then by load.
@@ -133,7 +141,7 @@ func Excused(s *result.Study, levels []result.Level, reason result.Reason) bool 
 // Reasons returns what is wrong with a study whose levels are each in order:
 // that it stopped between two of them.
 func Reasons(p *plan.Plan, levels []result.Level) []result.Reason {
-	if _, more := Next(p, levels); !more || len(levels) == 0 || len(p.Study.Axes) == 0 && p.Study.Repeats < 2 && p.Study.Search == nil {
+	if _, more := Next(p, levels); !more || len(levels) == 0 || !several(p) {
 		return nil
 	}
 	return []result.Reason{{

@@ -130,3 +130,27 @@ func TestSweepStopsClimbingAndRepeatsInPasses(t *testing.T) {
 		t.Errorf("gates: %s", got)
 	}
 }
+
+func TestSweepAnswers(t *testing.T) {
+	p := plan.Default()
+	p.Study = plan.Study{NoEarlyStop: true, Axes: []plan.Axis{{Name: plan.ConcurrencyAxis, Values: []float64{1, 2, 4}}}}
+	slots := func(n float64) []result.Level {
+		return levelsOf(t, &p, func(load float64) (float64, float64) { return 100 * max(1, load/n), 50 * min(load, n) })
+	}
+	priced, lost := slots(2), slots(8)[:2]
+	priced[1].Metrics.Set(result.CostPerMillion, 1.5)
+	lost[1].Ending, lost[1].Requests.Failed = result.ServerLost, 3
+	for want, levels := range map[string][]result.Level{
+		"2: 100 tokens/s and a p99 time to first token of 100 ms, for a cost of 1.50 a million output tokens. That is also the knee: beyond": priced,
+		"of 100 ms. That is the highest load tried, so the server may do more.":                                                              slots(8),
+		"of 100 ms, while 75.0% of requests failed.":                                                                                         lost,
+		"the same command with --resume":                                                                                                     lost,
+	} {
+		if got := Conclude(&p, levels).Answer; !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	if _, more := Next(&p, lost); more {
+		t.Error("the sweep goes on without its server")
+	}
+}
