@@ -45,11 +45,13 @@ func TestChromiumShowsTheReport(t *testing.T) {
 		charts                    []string
 	}{
 		{"one", "--ttft 40ms --itl 8ms --jitter 0.4", "--osl 30 --concurrency 8 --benchmark-duration 6", "Verdict: ",
-			[]string{"Time to first token", "Request latency", "Requests in flight", "GPU power"}},
+			[]string{"Time to first token", "Request latency", "Requests in flight", "GPU power", "Server running requests"}},
 		{"grid", "--ttft 10ms --itl 2ms --itl-per-stream 200us --prefill-per-token 20us --slots 8 --jitter 0.2", "--isl 100,400,1600 --osl 10,20 --concurrency 2:32 --no-early-stop --benchmark-duration 0.8", "Verdict: ",
 			[]string{"Mean latency against throughput", "Each user's token rate against the total", "Requests in flight", "Energy per output token"}},
 		{"repeats", "--ttft 30ms --itl 4ms --itl-per-stream 500us --slots 8 --jitter 0.4", "--osl 12 --concurrency 2:16 --no-early-stop --repeats 3 --benchmark-duration 0.8", "Verdict: ",
 			[]string{"First token against throughput"}},
+		{"search", "--ttft 20ms --itl 30ms --slots 4", "search latency:p50<60s --max 8 --osl 6 --gpu-hour-price 2.5 --benchmark-duration 1", "Verdict: ",
+			[]string{"Throughput against load", "Server waiting requests", "Cost of a million output tokens"}},
 		{"failing", "--ttft 40ms --itl 8ms --fault http-500=20%", "--no-preflight --osl 30 --concurrency 4 --benchmark-duration 4 --fail-if ttft:p99>1ms", "Verdict: invalid",
 			[]string{"Failures"}},
 		{"failed", "--fault http-500", "--no-preflight --request-count 8", "Verdict: invalid", nil},

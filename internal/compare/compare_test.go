@@ -78,21 +78,25 @@ func calls(r *Result) map[string]int {
 }
 
 func TestFalseAlarmsAndDetection(t *testing.T) {
-	const trials = 1000
 	for _, c := range []struct {
 		name   string
+		trials int
 		shared float64
 		loads  []int
-	}{{"independent", 0, []int{8}}, {"shared", 1, []int{8}}, {"independent, three loads", 0, []int{1, 8, 64}}} {
+	}{{"independent", 1000, 0, []int{8}}, {"shared", 1000, 1, []int{8}}, {"independent, three loads", 200, 0, []int{1, 8, 64}}} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			s := newServer()
 			s.shared = c.shared
 			slow := s
 			slow.slowdown = 0.15
+			const gated = 200 // a gate doubles the cost of a trial
 			alarms, caught, passed, slipped := 0, 0, 0, 0
-			o := Options{Gate: &Gate{Tolerance: 10}}
-			for range trials {
+			for trial := range c.trials {
+				var o Options
+				if trial < gated {
+					o.Gate = &Gate{Tolerance: 10}
+				}
 				before := s.side("a", 5, c.loads...)
 				same := mustCompare(t, o, before, s.side("b", 5, c.loads...))
 				if want := len(defaultFigures()) * len(c.loads); same.Intervals != want {
@@ -101,16 +105,16 @@ func TestFalseAlarmsAndDetection(t *testing.T) {
 				slower := mustCompare(t, o, before, slow.side("b", 5, c.loads...))
 				alarms += min(1, calls(same)[Better]+calls(same)[Worse])
 				caught += min(1, calls(slower)[Worse])
-				if same.Err() == nil {
+				if o.Gate != nil && same.Err() == nil {
 					passed++
 				}
-				if slower.Err() == nil {
+				if o.Gate != nil && slower.Err() == nil {
 					slipped++
 				}
 			}
-			t.Logf("of %d: %d false alarms, %d slowdowns caught; a 10%% gate passed %d of the same and %d of the slower", trials, alarms, caught, passed, slipped)
-			if alarms > 65 || caught < 950 || passed < 850 || slipped > 5 {
-				t.Error("want at most 65 alarms, at least 950 caught, and a gate that tells them apart")
+			t.Logf("of %d: %d false alarms, %d slowdowns caught; of %d, a 10%% gate passed %d of the same and %d of the slower", c.trials, alarms, caught, gated, passed, slipped)
+			if 1000*alarms > 65*c.trials || 100*caught < 95*c.trials || 100*passed < 85*gated || slipped > 1 {
+				t.Error("want at most 6.5% alarms, at least 95% caught, and a gate that tells them apart")
 			}
 		})
 	}

@@ -80,6 +80,8 @@ func parseBound(text string) (Bound, error) {
 		return b, fmt.Errorf("has the unit %q, which %s cannot take: leave it out", m[5], b.Metric)
 	case err != nil || math.IsInf(b.Value, 0):
 		return b, errors.New("has no usable number")
+	case b.Metric == ErrorRate && (b.Value > 1 || b.Value == 1 && m[5] == ""):
+		return b, errors.New("needs a fraction under 1, such as 0.05, or a percentage, such as 5%") // or it could never fire
 	}
 	return b, nil
 }

@@ -20,6 +20,14 @@ func TestParseBounds(t *testing.T) {
 	}
 }
 
+func TestAnErrorRateIsAShare(t *testing.T) {
+	for text, ok := range map[string]bool{"errors>5": false, "errors>1": false, "errors>101%": false, "errors>=100%": true, "errors>0": true} {
+		if _, err := ParseBounds([]string{text}); (err == nil) != ok {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
+}
+
 func TestParseRange(t *testing.T) {
 	for text, want := range map[string][]float64{"3": {3}, "1:10": {1, 2, 4, 8}, "10:30:10": {10, 20, 30}, "0.1:0.3:0.1": {0.1, 0.2, 0.3}} {
 		if got, err := ParseRange(text); err != nil || !slices.Equal(got, want) {

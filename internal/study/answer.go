@@ -145,9 +145,18 @@ func DescribeShape(shape result.Shape, points []result.Point) string {
 			fmt.Sprintf("batch %d", max(1, s.BatchSize)), fmt.Sprintf("%d prompts", s.PoolSize),
 		}
 	}
+	var others [][]string
+	for i, p := range points {
+		if p.Shape != shape && (i == 0 || p.Shape != points[i-1].Shape) {
+			others = append(others, words(p.Shape))
+		}
+	}
+	if others == nil {
+		return ""
+	}
 	var parts []string
 	for i, word := range words(shape) {
-		if slices.ContainsFunc(points, func(p result.Point) bool { return words(p.Shape)[i] != word }) {
+		if slices.ContainsFunc(others, func(other []string) bool { return other[i] != word }) {
 			parts = append(parts, word)
 		}
 	}

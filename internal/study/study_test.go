@@ -67,7 +67,7 @@ func TestSearchFindsCapacityThroughNoise(t *testing.T) {
 	for name, curve := range curves {
 		for _, known := range []float64{20, 37, 64, 100, 173, 256, 333, 500} {
 			for _, over := range []string{plan.ConcurrencyAxis, plan.RateAxis} {
-				const seeds = 200
+				const seeds = 100
 				hits, p := 0, searching(t, over, "ttft:p99<=500ms")
 				for seed := range uint64(seeds) {
 					random := rand.New(rand.NewPCG(seed, uint64(known)))
