@@ -62,7 +62,7 @@ data: {type: shared_prefix, shared_prefix: {num_groups: 1, num_prompts_per_group
   system_prompt_len: 8, question_len: {in}, output_len: {out} }}
 `,
 		keys: reportKeys{ok: "successes.count", meanFirst: latency + "time_to_first_token.mean", p99First: latency + "time_to_first_token.p99",
-			perToken: latency + "time_per_output_token.mean", in: "successes.prompt_len.mean", out: "successes.output_len.mean", seconds: true},
+			perToken: latency + "time_per_output_token.mean", in: "successes.prompt_tokens.mean", out: "successes.output_len.mean", seconds: true},
 	}, {
 		name: "genai-perf", pins: "genai-perf", report: "out/*/profile_export_genai_perf.json", keys: genaiKeys, env: "HF_HUB_OFFLINE=1",
 		command: "genai-perf " + genai,
