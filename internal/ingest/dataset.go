@@ -15,6 +15,7 @@ import (
 
 	"airgauge/internal/dataset"
 	"airgauge/internal/exit"
+	"airgauge/internal/filetree"
 	"airgauge/internal/scratch"
 )
 
@@ -114,7 +115,7 @@ func (j *job) list(ctx context.Context, source Source) ([]dataset.File, error) {
 			},
 			Media: j.localMedia(source.Path, filepath.Join(source.Path, path.Dir(name))),
 		}
-		if _, packed := dir.(*tree); packed {
+		if _, packed := dir.(*filetree.Tree); packed {
 			files[i].Media = func(ref string) (fs.File, error) {
 				f, err := dir.Open(path.Join(path.Dir(name), ref))
 				if errors.Is(err, fs.ErrNotExist) && j.MediaRoot != "" {

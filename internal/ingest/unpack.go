@@ -2,23 +2,19 @@ package ingest
 
 import (
 	"bufio"
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/mholt/archives"
 
-	"airgauge/internal/dataset"
 	"airgauge/internal/exit"
+	"airgauge/internal/filetree"
 	"airgauge/internal/scratch"
 	"airgauge/internal/textfile"
 )
@@ -105,7 +101,7 @@ func unpacksTooFar() error {
 
 // extract copies an archive's files into one scratch file. No name in the
 // archive ever reaches the disk.
-func (s *stream) extract(ctx context.Context, tempDir string) (*tree, error) {
+func (s *stream) extract(ctx context.Context, tempDir string) (*filetree.Tree, error) {
 	var format archives.Extractor = archives.Tar{}
 	var from io.Reader = s.Reader
 	if s.kind == "zip" {
@@ -120,7 +116,7 @@ func (s *stream) extract(ctx context.Context, tempDir string) (*tree, error) {
 		return nil, err
 	}
 	s.add(temp.Close)
-	t, entries := newTree(), 0
+	t, entries := filetree.New(), 0
 	err = format.Extract(ctx, from, func(_ context.Context, entry archives.FileInfo) error {
 		name := path.Clean(strings.ToValidUTF8(strings.ReplaceAll(entry.NameInArchive, `\`, "/"), "\ufffd"))
 		switch entries++; {
@@ -142,58 +138,13 @@ func (s *stream) extract(ctx context.Context, tempDir string) (*tree, error) {
 		if err != nil {
 			return err
 		}
-		return t.put(name, data)
+		if err = t.Add(name, data); errors.Is(err, fs.ErrExist) {
+			return fmt.Errorf("the entry %.200q appears twice, or the name of a folder above it does", name)
+		}
+		return err
 	})
 	if err == nil && s.kind == "tar" {
 		_, err = io.Copy(io.Discard, s.Reader) // a compressor's checksum comes last
 	}
 	return t, err
-}
-
-// OpenFS gives a folder, a single file or an archive as a file system. An
-// archive that holds one folder and nothing else stands for that folder.
-func OpenFS(ctx context.Context, source Source) (fs.FS, io.Closer, error) {
-	dir, s, err := open(ctx, source, "")
-	if err != nil {
-		return nil, nil, err
-	}
-	if dir != nil {
-		return dir, s, nil
-	}
-	data, err := s.seekable("")
-	t := newTree()
-	if err = cmp.Or(err, t.put(dataset.Unpacked(filepath.Base(source.name())), data)); err != nil {
-		s.Close()
-		return nil, nil, exit.Usagef("%s: %w", source.name(), err)
-	}
-	return t, s, nil
-}
-
-func (s Source) name() string { return cmp.Or(s.Name, s.Path) }
-
-// open returns a file system for a folder or an archive. For any other file it
-// returns none, and the content is in the stream. The caller closes the stream.
-func open(ctx context.Context, source Source, tempDir string) (dir fs.FS, s *stream, err error) {
-	defer func() {
-		if err != nil {
-			err = cmp.Or(ctx.Err(), exit.Usagef("%s: %w", source.name(), err))
-		}
-	}()
-	if info, err := os.Stat(source.Path); err == nil && info.IsDir() {
-		return os.DirFS(source.Path), &stream{Reader: bufio.NewReader(bytes.NewReader(nil))}, nil
-	}
-	f, err := os.Open(source.Path)
-	if err != nil {
-		return nil, nil, errors.Unwrap(err)
-	}
-	if s, err = openStream(ctx, f, freeBytes); err != nil || s.kind != "zip" && s.kind != "tar" {
-		return nil, s, err
-	}
-	t, err := s.extract(ctx, tempDir)
-	if err != nil {
-		s.Close()
-		return nil, nil, err
-	}
-	t.descend()
-	return t, s, nil
 }

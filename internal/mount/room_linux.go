@@ -14,7 +14,7 @@ import (
 // the host's memory, whatever is in use and whatever a container's limit, and
 // beyond those the kernel kills a process rather than fail a write.
 func checkRoom(at string, total int64) error {
-	if !memoryCanSpare(total) {
+	if total > seal.MemoryBudget() {
 		return exit.Hint(fmt.Errorf("its files take %d MiB, more than this host or container can spare of its memory", total>>20), extractHint)
 	}
 	var stat unix.Statfs_t
@@ -25,17 +25,4 @@ func checkRoom(at string, total int64) error {
 		return exit.Hint(fmt.Errorf("its files take %d MiB, and a mount in memory holds %d MiB", total>>20, room>>20), extractHint)
 	}
 	return nil
-}
-
-// memoryCanSpare goes by whether a run would keep that many bytes in memory.
-func memoryCanSpare(total int64) bool {
-	store := seal.NewStore("")
-	defer store.Close()
-	inMemory := func(size int64) bool {
-		err := store.Reserve(size)
-		mode, _ := store.Mode()
-		return err == nil && mode == seal.Sealed
-	}
-	// A kernel that seals nothing says nothing about the size.
-	return !inMemory(0) || inMemory(total)
 }

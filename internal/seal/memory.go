@@ -5,11 +5,18 @@ package seal
 import (
 	"io/fs"
 	"math"
+	"os"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 )
+
+// MemoryBudget returns the bytes of files that this process can keep in memory.
+func MemoryBudget() int64 { return memoryBudget(os.DirFS("/")) }
+
+// memoryBudget leaves a quarter free for the run itself.
+func memoryBudget(host fs.FS) int64 { return availableMemory(host) / 4 * 3 }
 
 // availableMemory returns the bytes that the host and every cgroup above this
 // process can still give. A memfd is charged to the cgroup, which kills the

@@ -13,6 +13,8 @@ import (
 	"os"
 
 	"golang.org/x/sys/unix"
+
+	"airgauge/internal/filetree"
 )
 
 // The values of [Store.Mode].
@@ -30,7 +32,7 @@ type Store struct {
 	memory, spill *volume // nil until needed; once spill exists it takes every new file
 	reason        string  // why spill exists
 	room          int64   // bytes known to fit without another look
-	files         tree
+	files         *filetree.Tree
 	buf           []byte
 	hidden        bool  // this store made the process non-dumpable
 	err           error // set by a failure, Seal or Close; refuses further changes
@@ -39,7 +41,7 @@ type Store struct {
 // NewStore returns an empty store. It spills into spillDir, or if that is ""
 // into the first usable one of $TMPDIR, /var/tmp, /tmp and the current folder.
 func NewStore(spillDir string) *Store {
-	return &Store{spillDir: spillDir, host: os.DirFS("/"), files: newTree(), buf: make([]byte, 256<<10)}
+	return &Store{spillDir: spillDir, host: os.DirFS("/"), files: filetree.New(), buf: make([]byte, 256<<10)}
 }
 
 // Reserve finds a place for the next total bytes, so that a lack of room shows
@@ -56,8 +58,7 @@ func (s *Store) Reserve(total int64) error {
 		s.room = total
 		return checkSpace(s.spill.file, total)
 	}
-	// A quarter stays free for the run itself.
-	budget := availableMemory(s.host) / 4 * 3
+	budget := memoryBudget(s.host)
 	reason := fmt.Sprintf("%s of files do not fit in the %s of memory that can be spared", mebibytes(total), mebibytes(budget))
 	if total <= budget {
 		var err error
@@ -112,7 +113,7 @@ func (s *Store) add(name string, size int64, r io.Reader) error {
 		}
 	}
 	v := s.current()
-	if err := s.files.add(name, io.NewSectionReader(v.file, v.size, size)); err != nil {
+	if err := s.files.Add(name, io.NewSectionReader(v.file, v.size, size)); err != nil {
 		return err
 	}
 	s.room -= size
@@ -150,7 +151,6 @@ func (s *Store) Seal() (fs.FS, error) {
 		return nil, s.err
 	}
 	s.err = errors.New("the store is already sealed")
-	s.files.sort()
 	return s.files, nil
 }
 
