@@ -61,7 +61,7 @@ func Open(ctx context.Context, o Options, planner Planner, command []string, std
 			l.Close()
 		}
 	}()
-	env := runner.Env{Clock: clock.New(), Note: l.Display.Note, Progress: l.Display.Update}
+	env := runner.Env{Clock: clock.New(), Note: l.Display.Note, Progress: (&meter{display: l.Display}).update}
 	if env.Provenance.Labels, err = o.labels(); err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-// Package progress tells the user what a run is doing: with a bar on a
+// Package progress tells the user what a program is doing: with bars on a
 // terminal, and with plain lines in a log.
 package progress
 
@@ -7,31 +7,24 @@ import (
 	"io"
 	"os"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
-
-	"airgauge/runner"
 )
 
-const (
-	lineEvery = 5 * time.Second
-	barSteps  = 1000
-)
+// LineEvery is how often a log, which cannot show a bar, should get a line.
+const LineEvery = 5 * time.Second
 
 // Display is safe for concurrent use.
 type Display struct {
 	out      io.Writer
 	terminal bool
 
-	mu       sync.Mutex
-	bars     *mpb.Progress // nil between levels
-	bar      *mpb.Bar
-	label    atomic.Pointer[string]
-	lastLine time.Time
+	mu     sync.Mutex
+	bars   *mpb.Progress // nil while no bar is shown
+	active int
 }
 
 // New returns a display that writes to out.
@@ -40,7 +33,10 @@ func New(out io.Writer) *Display {
 	return &Display{out: out, terminal: ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"}
 }
 
-// Note prints a line, above any bar.
+// Terminal reports whether the display can show bars.
+func (d *Display) Terminal() bool { return d.terminal }
+
+// Note prints a line, above any bars.
 func (d *Display) Note(format string, args ...any) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -51,50 +47,42 @@ func (d *Display) Note(format string, args ...any) {
 	fmt.Fprintf(out, format+"\n", args...)
 }
 
-// Update shows a level's state.
-func (d *Display) Update(p runner.Progress) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	label := describe(p)
-	if d.terminal {
-		d.draw(p, label)
-		return
-	}
-	if d.lastLine.IsZero() {
-		d.lastLine = time.Now()
-	}
-	if p.Over || time.Since(d.lastLine) >= lineEvery {
-		d.lastLine = time.Now()
-		fmt.Fprintln(d.out, label)
-	}
+// Bar is one task on a terminal.
+type Bar struct {
+	display *Display
+	bar     *mpb.Bar
 }
 
-func (d *Display) draw(p runner.Progress, label string) {
-	d.label.Store(&label)
-	if d.bars == nil {
+// NewBar shows a bar until its End, even once it is full. total is not positive
+// if unknown. label is called from another goroutine, and must not use d.
+func (d *Display) NewBar(total int64, label func(current int64) string) *Bar {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.active++; d.bars == nil {
 		d.bars = mpb.New(mpb.WithOutput(d.out), mpb.WithWidth(24), mpb.WithRefreshRate(200*time.Millisecond))
-		// With no total given at the start, the bar does not end when a warm-up fills it.
-		d.bar = d.bars.AddBar(0, mpb.AppendDecorators(decor.Any(func(decor.Statistics) string { return *d.label.Load() })))
-		d.bar.SetTotal(barSteps, false)
 	}
-	d.bar.SetCurrent(int64(max(0, p.Share) * barSteps))
-	if p.Over {
-		d.bar.Abort(false)
+	// With no total given at the start, only Abort ends the bar.
+	bar := d.bars.AddBar(0, mpb.AppendDecorators(decor.Any(func(s decor.Statistics) string { return label(s.Current) })))
+	if total > 0 {
+		bar.SetTotal(total, false)
+	}
+	return &Bar{d, bar}
+}
+
+// Set moves the bar to current.
+func (b *Bar) Set(current int64) { b.bar.SetCurrent(current) }
+
+// Add moves the bar on by n.
+func (b *Bar) Add(n int) { b.bar.IncrBy(n) }
+
+// End stops the bar, and leaves its last state on the screen if keep is set.
+func (b *Bar) End(keep bool) {
+	d := b.display
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	b.bar.Abort(!keep)
+	if d.active--; d.active == 0 {
 		d.bars.Wait()
 		d.bars = nil
 	}
-}
-
-func describe(p runner.Progress) string {
-	text := "measuring"
-	switch {
-	case p.Over:
-		return fmt.Sprintf("ended: %d requests, %d failed", p.Ended, p.Failed)
-	case p.Warmup:
-		text = "warming up"
-	}
-	if p.Share >= 0 {
-		text += fmt.Sprintf(" %.0f%%", 100*p.Share)
-	}
-	return text + fmt.Sprintf(": %d requests, %d failed, %d in flight", p.Ended, p.Failed, p.InFlight)
 }
