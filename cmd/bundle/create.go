@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"airgauge/internal/exit"
+	"airgauge/internal/keyfile"
 	"airgauge/internal/parts"
 	"airgauge/internal/stage"
 )
@@ -19,7 +20,7 @@ type createOptions struct {
 	split          parts.Size
 	spec           stage.SpecFlags
 	downloads      stage.DownloadFlags
-	key            keyFlags
+	key            keyfile.Flags
 }
 
 func newCreateCommand() *cobra.Command {
@@ -53,7 +54,7 @@ HF_ENDPOINT names a mirror. HTTPS_PROXY names a proxy.`,
 	flags.BoolVar(&o.update, "update", false, "resolve every source afresh, and rewrite the lock")
 	o.spec.Bind(flags)
 	o.downloads.Bind(flags)
-	o.key.bind(cmd)
+	o.key.Bind(cmd)
 	return cmd
 }
 
@@ -71,7 +72,7 @@ func (o *createOptions) run(cmd *cobra.Command) error {
 	if err := cmp.Or(o.downloads.Apply(&opts), opts.Check(spec)); err != nil {
 		return err
 	}
-	if opts.Key, err = o.key.load(); err != nil {
+	if opts.Key, err = o.key.Load(); err != nil {
 		return err
 	}
 	digest, err := stage.Create(cmd.Context(), spec, opts)
@@ -84,7 +85,7 @@ func (o *createOptions) run(cmd *cobra.Command) error {
 
 func (o *createOptions) options(spec stage.Spec) (stage.Options, error) {
 	opts := stage.Options{
-		Output: cmp.Or(o.output, spec.Output), Split: int64(o.split), Lock: o.lock, Secrets: []string{o.key.path, o.key.password.file},
+		Output: cmp.Or(o.output, spec.Output), Split: int64(o.split), Lock: o.lock, Secrets: []string{o.key.Path, o.key.Password.File},
 	}
 	if spec.File != "" {
 		opts.Lock = cmp.Or(opts.Lock, strings.TrimSuffix(spec.File, filepath.Ext(spec.File))+".lock")

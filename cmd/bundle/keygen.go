@@ -11,12 +11,14 @@ import (
 
 	"airgauge/bundle/manifest"
 	"airgauge/internal/atomicfile"
+	"airgauge/internal/command"
 	"airgauge/internal/exit"
+	"airgauge/internal/keyfile"
 )
 
 type keygenOptions struct {
 	noPassword bool
-	password   passwordFlags
+	password   keyfile.Password
 }
 
 func newKeygenCommand() *cobra.Command {
@@ -31,7 +33,7 @@ NAME.pub goes to the hosts that should trust them. Neither is ever overwritten.`
 		RunE:    func(cmd *cobra.Command, args []string) error { return opts.run(cmd, args[0]) },
 	}
 	cmd.Flags().BoolVar(&opts.noPassword, "no-password", false, "store the secret key unencrypted")
-	opts.password.bind(cmd)
+	opts.password.Bind(cmd)
 	cmd.MarkFlagsMutuallyExclusive("no-password", "password-file")
 	return cmd
 }
@@ -55,7 +57,7 @@ func (o *keygenOptions) run(cmd *cobra.Command, name string) error {
 	if err != nil {
 		return err
 	}
-	secret, err := untilDone(cmd.Context(), func() ([]byte, error) { return key.Encode(password) })
+	secret, err := command.UntilDone(cmd.Context(), func() ([]byte, error) { return key.Encode(password) })
 	if err != nil {
 		return err
 	}
@@ -75,7 +77,7 @@ func (o *keygenOptions) choosePassword() (string, error) {
 	if o.noPassword {
 		return "", nil
 	}
-	password, err := o.password.read("Password for the new key", "The same again")
+	password, err := o.password.Read("Password for the new key", "The same again")
 	if err == nil && password == "" {
 		err = exit.Usagef("the password is empty")
 	}

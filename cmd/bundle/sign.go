@@ -5,12 +5,13 @@ import (
 
 	"airgauge/bundle"
 	"airgauge/internal/exit"
+	"airgauge/internal/keyfile"
 	"airgauge/internal/parts"
 )
 
 type signOptions struct {
 	copyFlags
-	key keyFlags
+	key keyfile.Flags
 }
 
 func newSignCommand() *cobra.Command {
@@ -27,7 +28,7 @@ is the one you reviewed. FILE is replaced, unless -o names another.`,
 		RunE:    func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
 	}
 	o.bind(cmd)
-	o.key.bind(cmd)
+	o.key.Bind(cmd)
 	cmd.Flags().StringVarP(&o.output, "output", "o", "", "write the signed bundle to `FILE`")
 	cmd.Flags().Var(&o.size, "split", splitUsage)
 	return cmd
@@ -43,10 +44,10 @@ func (o *signOptions) run(cmd *cobra.Command, path string) error {
 		}
 	}
 	return o.write(cmd, func(w *parts.Writer, opts bundle.Options) (*bundle.Bundle, error) {
-		key, err := o.key.load()
+		key, err := o.key.Load()
 		if err != nil {
 			return nil, err
 		}
 		return bundle.Countersign(cmd.Context(), w, path, key, opts)
-	}, o.key.path, o.key.password.file)
+	}, o.key.Path, o.key.Password.File)
 }

@@ -1,0 +1,53 @@
+// Package keyfile gives a command that signs its secret key, and the key's password.
+package keyfile
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"airgauge/bundle/manifest"
+	"airgauge/internal/exit"
+	"airgauge/internal/textfile"
+)
+
+const (
+	passwordVariable = "AIRGAUGE_KEY_PASSWORD"
+	maxKeyFile       = 64 << 10
+)
+
+// Flags name the secret key of a command that signs.
+type Flags struct {
+	Path     string
+	Password Password
+}
+
+// Bind adds --key and --password-file to cmd.
+func (k *Flags) Bind(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&k.Path, "key", "", "sign with the secret key in `FILE`, from 'bundle keygen' or minisign")
+	k.Password.Bind(cmd)
+}
+
+// Load reads the key, and its password if it has one.
+func (k *Flags) Load() (manifest.SecretKey, error) {
+	const hint = "pass --key NAME.key; 'bundle keygen NAME' makes one"
+	if k.Path == "" {
+		return manifest.SecretKey{}, exit.Hint(exit.Usagef("a bundle must be signed, and --key is not set"), hint)
+	}
+	text, err := textfile.ReadFile(k.Path, maxKeyFile)
+	if err != nil {
+		return manifest.SecretKey{}, exit.Hint(exit.Usagef("reading the key: %w", err), hint)
+	}
+	var password string
+	key, err := manifest.ParseSecretKey(text, func() (_ string, err error) {
+		password, err = k.Password.Read("Password for " + k.Path)
+		return password, err
+	})
+	if err == nil {
+		return key, nil
+	}
+	if password != strings.TrimSpace(password) { // as Windows' echo leaves it
+		err = exit.Hint(err, "the password as given starts or ends with a space, which counts as part of it")
+	}
+	return manifest.SecretKey{}, exit.Usagef("key %s: %w", k.Path, err)
+}
