@@ -44,7 +44,7 @@ func (l *level) call(j *job, p *phase, wire []byte, reply *exchange.Reply) {
 	l.active.Add(1)
 	err := l.callers[j.url].Call(ctx, wire, reply)
 	l.active.Add(-1)
-	err = cmp.Or(err, takeAnswers(&l.plan.Endpoint, record, j.answers))
+	err = cmp.Or(err, checkAnswers(reply.Answers, j.answers))
 
 	record.Status = result.OK
 	if err != nil {
@@ -71,15 +71,11 @@ func (l *level) call(j *job, p *phase, wire []byte, reply *exchange.Reply) {
 	l.noteSilence(record, began)
 }
 
-// takeAnswers fails a reply that left inputs unanswered, which would pass for
-// a quick success. It clears their count, which is no count of tokens.
-func takeAnswers(e *plan.Endpoint, record *result.Record, owed int) error {
-	got := record.Output
-	if e.Generates() || got == nil {
-		return nil
-	}
-	if record.Output, record.EventTokens = nil, nil; *got < owed {
-		return &result.Failure{Cause: result.Malformed, Message: fmt.Sprintf("the reply answers only %d of %d inputs", *got, owed)}
+// checkAnswers fails a reply that left inputs unanswered, which would pass for
+// a quick success. One with no answer at all has failed already.
+func checkAnswers(got, owed int) error {
+	if 0 < got && got < owed {
+		return &result.Failure{Cause: result.Malformed, Message: fmt.Sprintf("the reply answers only %d of %d inputs", got, owed)}
 	}
 	return nil
 }

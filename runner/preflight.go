@@ -132,7 +132,7 @@ func (p *preflight) send(ctx context.Context, r *endpoint.Request) (*exchange.Re
 	}
 	reply := &exchange.Reply{}
 	err = caller.Call(ctx, wire, reply)
-	if err = cmp.Or(err, takeAnswers(&p.plan.Endpoint, &reply.Record, endpoint.AnswersOwed(r, &p.plan.Endpoint))); err != nil {
+	if err = cmp.Or(err, checkAnswers(reply.Answers, endpoint.AnswersOwed(r, &p.plan.Endpoint))); err != nil {
 		cause := exchange.Describe(err).Cause
 		if cause == result.Empty && reply.Record.FinishReason != "" || cause == result.TimedOut && len(reply.Record.Events) > r.OutputTokens {
 			return reply, nil

@@ -4,9 +4,8 @@ import "airgauge/internal/plan"
 
 // answer notes the vectors, scores or results of a whole reply.
 func (e *Event) answer(n int) {
-	if e.Answered = n > 0; e.Answered {
-		e.Usage.Output = &n
-	}
+	// Such an API generates no tokens, whatever its usage says.
+	e.Answered, e.Answers, e.Usage.Output = n > 0, n, nil
 }
 
 // AnswersOwed returns how many vectors, scores or results a reply must hold.

@@ -42,10 +42,10 @@ func describe(kind Type, data string) string {
 	add("reasoning", string(e.Reasoning), len(e.Reasoning) > 0)
 	add("tool", string(e.Tool), len(e.Tool) > 0)
 	add("in", e.Usage.Input, e.Usage.Input != nil)
-	add("out", e.Usage.Output, e.Usage.Output != nil && !e.Answered)
+	add("out", e.Usage.Output, e.Usage.Output != nil)
 	add("finish", e.Finish, e.Finish != "")
 	add("done", e.Done, e.Done)
-	add("answers", e.Usage.Output, e.Answered)
+	add("answers", e.Answers, e.Answered)
 	return strings.Join(words, " ")
 }
 

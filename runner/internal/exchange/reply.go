@@ -41,6 +41,8 @@ type Reply struct {
 	Record result.Record
 	// Text, Reasoning and Tool are the joined output of each kind.
 	Text, Reasoning, Tool []byte
+	// Answers counts the vectors, scores or results, if the API has such.
+	Answers int
 	// Software is the server's name for itself.
 	Software string
 
@@ -92,6 +94,7 @@ func (r *Reply) Add(e *endpoint.Event, stamp transport.Stamp) error {
 	if r.Pieces != nil {
 		r.Pieces = append(r.Pieces, string(e.Reasoning)+string(e.Text)+string(e.Tool))
 	}
+	r.Answers += e.Answers
 	r.addTime(stamp)
 	if record.FirstOutput == nil && len(e.Text)+len(e.Tool) > 0 && record.Streamed {
 		record.FirstOutput = new(record.Last())
