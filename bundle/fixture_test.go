@@ -173,7 +173,7 @@ func (f *fixture) resign(members []member) []member {
 	for _, m := range members[2:] {
 		files = append(files, manifest.File{Path: m.name(), SHA256: hashOf(m.data)})
 	}
-	sums := manifest.FormatSums(files)
+	sums := formatSums(files)
 	return append([]member{newMember(sumsPath, string(sums)), newMember(signaturePath, string(must(f.key.Sign(sums))))}, members[2:]...)
 }
 

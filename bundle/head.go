@@ -109,7 +109,7 @@ func (h *head) readManifest(a *archive, next header) (err error) {
 
 // parseManifest checks the manifest against the checksum list, and joins the two.
 func (h *head) parseManifest() error {
-	sums, err := manifest.ParseSums(h.sums)
+	sums, err := parseSums(h.sums)
 	if err != nil {
 		return altered("%s: %w", sumsPath, err)
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"airgauge/bundle/internal/layout"
 	"airgauge/bundle/manifest"
 )
 
@@ -83,7 +84,7 @@ func readBody(a *archive, h *head, opts Options) (*Bundle, error) {
 func readFiles(a *archive, m *manifest.Manifest, opts Options) error {
 	profiles := map[string][]byte{}
 	for _, f := range m.Files {
-		name, ok := manifest.ProfileName(f.Path)
+		name, ok := layout.ProfileName(f.Path)
 		if !ok {
 			break
 		}
@@ -107,7 +108,7 @@ func readFiles(a *archive, m *manifest.Manifest, opts Options) error {
 			return opts.Store.Add(f.Path, f.Size, r)
 		}
 		var err error
-		if name, ok := manifest.ProfileName(f.Path); ok {
+		if name, ok := layout.ProfileName(f.Path); ok {
 			err = use(bytes.NewReader(profiles[name]))
 		} else {
 			err = readListed(a, m, f, use)

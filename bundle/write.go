@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"airgauge/bundle/internal/layout"
 	"airgauge/bundle/manifest"
 	"airgauge/internal/exit"
 )
@@ -25,7 +26,7 @@ type Entry struct {
 // and m.Files. The same m, files and key give the same bytes, in whatever order
 // the entries come. After an error, what was written to w is of no use.
 func Write(ctx context.Context, w io.Writer, m manifest.Manifest, entries []Entry, key manifest.SecretKey) (digest string, err error) {
-	entries = slices.SortedFunc(slices.Values(entries), func(a, b Entry) int { return manifest.ComparePaths(a.Path, b.Path) })
+	entries = slices.SortedFunc(slices.Values(entries), func(a, b Entry) int { return layout.ComparePaths(a.Path, b.Path) })
 	buffer := make([]byte, 256<<10)
 
 	m.Format, m.Files = manifest.Version, make([]manifest.File, len(entries))
@@ -92,7 +93,7 @@ func describe(m *manifest.Manifest) (text, sums []byte, err error) {
 	if text, err = m.Encode(); err != nil {
 		return nil, nil, err
 	}
-	sums = manifest.FormatSums(append([]manifest.File{{Path: manifest.Path, SHA256: hashOf(text)}}, m.Files...))
+	sums = formatSums(append([]manifest.File{{Path: manifest.Path, SHA256: hashOf(text)}}, m.Files...))
 	if len(text) > maxManifest || len(sums) > maxSums {
 		return nil, nil, fmt.Errorf("the manifest is over its limit of %d MiB, or the checksum list over its %d MiB", maxManifest>>20, maxSums>>20)
 	}

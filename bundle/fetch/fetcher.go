@@ -2,8 +2,6 @@ package fetch
 
 import (
 	"cmp"
-	"crypto/tls"
-	"crypto/x509"
 	"net/http"
 	"net/url"
 	"strings"
@@ -11,11 +9,9 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
+	"airgauge/bundle/fetch/internal/roots"
 	"airgauge/internal/exit"
-	"airgauge/internal/textfile"
 )
-
-const maxCABytes = 16 << 20
 
 // Fetcher is safe for concurrent use.
 type Fetcher struct {
@@ -56,26 +52,14 @@ func New(config Config) (*Fetcher, error) {
 
 // newTransport sets no time-outs: the stall timer covers dialling and the handshake too.
 func newTransport(caFile string) (*http.Transport, error) {
+	secure, err := roots.Config(caFile)
+	if err != nil {
+		return nil, exit.Hint(err, "--ca-file, REQUESTS_CA_BUNDLE or CURL_CA_BUNDLE must name a file of PEM certificates")
+	}
 	proxy := httpproxy.FromEnvironment().ProxyFunc()
-	transport := &http.Transport{
+	return &http.Transport{
 		Proxy:           func(r *http.Request) (*url.URL, error) { return proxy(r.URL) },
 		IdleConnTimeout: 30 * time.Second,
-	}
-	if caFile == "" {
-		return transport, nil
-	}
-	const hint = "--ca-file, REQUESTS_CA_BUNDLE or CURL_CA_BUNDLE must name a file of PEM certificates"
-	text, err := textfile.ReadFile(caFile, maxCABytes)
-	if err != nil {
-		return nil, exit.Hint(exit.Usagef("reading the CA file: %w", err), hint)
-	}
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		roots = x509.NewCertPool()
-	}
-	if !roots.AppendCertsFromPEM(text) {
-		return nil, exit.Hint(exit.Usagef("%s holds no certificate", caFile), hint)
-	}
-	transport.TLSClientConfig = &tls.Config{RootCAs: roots}
-	return transport, nil
+		TLSClientConfig: secure,
+	}, nil
 }

@@ -9,6 +9,9 @@ import (
 	"fmt"
 	"path"
 	"slices"
+
+	"airgauge/bundle/internal/layout"
+	"airgauge/internal/printable"
 )
 
 // Version is the format that this package writes, and the newest that it reads.
@@ -93,7 +96,7 @@ func Parse(data []byte) (*Manifest, error) {
 	if err := m.validate(); err != nil {
 		return nil, err
 	}
-	slices.SortFunc(m.Files, func(a, b File) int { return ComparePaths(a.Path, b.Path) })
+	slices.SortFunc(m.Files, func(a, b File) int { return layout.ComparePaths(a.Path, b.Path) })
 	return &m, nil
 }
 
@@ -112,7 +115,7 @@ func (m *Manifest) validate() error {
 	if m.Format != Version {
 		return fmt.Errorf("there is no format %d", m.Format)
 	}
-	if len(m.Name) > maxTitle || !printable(m.Name) {
+	if len(m.Name) > maxTitle || !printable.Is(m.Name) {
 		return fmt.Errorf("the bundle's name %.80q must be printable text of at most %d bytes", m.Name, maxTitle)
 	}
 	listed, err := validateFiles(m.Files)
@@ -147,7 +150,7 @@ func validateFiles(files []File) (map[string]bool, error) {
 		if err := validPlace(f.Path); err != nil {
 			return nil, err
 		}
-		_, isProfile := ProfileName(f.Path)
+		_, isProfile := layout.ProfileName(f.Path)
 		if isProfile {
 			profiles++
 		}

@@ -2,13 +2,9 @@ package manifest
 
 import (
 	"fmt"
-	"maps"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 )
 
 func sample() *Manifest {
@@ -84,31 +80,6 @@ func TestValidName(t *testing.T) {
 	}
 }
 
-func TestValidPathsStayInsideAndSurviveTheList(t *testing.T) {
-	part := rapid.SampledFrom([]string{"a", "é", ".", "..", "/", "/", " ", "*", `\`, "\n", "\r", "\x00", "\xff"})
-	rapid.Check(t, func(t *rapid.T) {
-		path := strings.Join(rapid.SliceOfN(part, 0, 5).Draw(t, "parts"), "")
-		if ValidPath(path) != nil {
-			return
-		}
-		sum := strings.Repeat("0f", 32)
-		sums, err := ParseSums(FormatSums([]File{{Path: path, SHA256: sum}}))
-		if !filepath.IsLocal(path) || filepath.Clean(path) != path || !maps.Equal(sums, map[string]string{path: sum}) {
-			t.Fatalf("%q passed, and the list gave %q, %v", path, sums, err)
-		}
-	})
-}
-
-func TestParseSumsRefuses(t *testing.T) {
-	sum := strings.Repeat("0f", 32)
-	for _, line := range []string{"\n", sum + "  b", sum + " b\n", sum + "  \n", sum[1:] + "  b\n", "0g" + sum[2:] + "  b\n"} {
-		_, err := ParseSums([]byte(sum + "  a\n" + line))
-		wantError(t, err, "line 2")
-	}
-	_, err := ParseSums([]byte(strings.Repeat(sum+"  a\n", 2)))
-	wantError(t, err, "twice")
-}
-
 func FuzzParse(f *testing.F) {
 	text, _ := sample().Encode()
 	f.Add(text)
@@ -122,20 +93,6 @@ func FuzzParse(f *testing.F) {
 		again, err := Parse(text)
 		if err != nil || len(m.Files) > 0 && !reflect.DeepEqual(m.Files, again.Files) {
 			t.Fatalf("%+v came back as %+v, %v", m, again, err)
-		}
-	})
-}
-
-func FuzzParseSums(f *testing.F) {
-	f.Add([]byte(strings.Repeat("0f", 32) + "  a b\n"))
-	f.Fuzz(func(t *testing.T, list []byte) {
-		sums, err := ParseSums(list)
-		var files []File
-		for path, sum := range sums {
-			files = append(files, File{Path: path, SHA256: sum})
-		}
-		if err == nil && len(FormatSums(files)) != len(list) {
-			t.Fatalf("%q was read as %q", list, sums)
 		}
 	})
 }

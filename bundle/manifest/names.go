@@ -1,13 +1,15 @@
 package manifest
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"path"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"airgauge/bundle/internal/layout"
+	"airgauge/internal/printable"
 )
 
 // A path must fit the two name fields of a plain tar header.
@@ -48,7 +50,7 @@ func ValidPath(name string) error {
 	folder, base := path.Split(name)
 	problem := ""
 	switch {
-	case !printable(name) || strings.Contains(name, `\`):
+	case !printable.Is(name) || strings.Contains(name, `\`):
 		problem = "holds a backslash or a character that cannot be printed"
 	case strings.HasPrefix(name, "/"):
 		problem = "is an absolute path"
@@ -72,7 +74,7 @@ func validPlace(name string) error {
 	ok := false
 	switch top, rest, _ := strings.Cut(name, "/"); top {
 	case "profiles":
-		profile, named := ProfileName(name)
+		profile, named := layout.ProfileName(name)
 		ok = named && ValidName(profile) == nil
 	case "datasets":
 		dataset, named := strings.CutSuffix(rest, ".jsonl")
@@ -86,27 +88,4 @@ func validPlace(name string) error {
 		return fmt.Errorf("%q is not profiles/NAME.yaml or datasets/NAME.jsonl, nor under inputs/, licenses/, media/ or tokenizers/NAME/", name)
 	}
 	return nil
-}
-
-// ProfileName returns NAME for the path profiles/NAME.yaml.
-func ProfileName(path string) (name string, ok bool) {
-	if name, ok = strings.CutPrefix(path, "profiles/"); !ok {
-		return "", false
-	}
-	return strings.CutSuffix(name, ".yaml")
-}
-
-// ComparePaths orders files as an archive does: profiles first, then bytewise.
-func ComparePaths(a, b string) int {
-	rank := func(path string) int {
-		if _, ok := ProfileName(path); ok {
-			return 0
-		}
-		return 1
-	}
-	return cmp.Or(rank(a)-rank(b), strings.Compare(a, b))
-}
-
-func printable(s string) bool {
-	return utf8.ValidString(s) && !strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsGraphic(r) })
 }

@@ -9,6 +9,7 @@ import (
 
 	"airgauge/internal/dataset"
 	"airgauge/internal/draw"
+	"airgauge/internal/plural"
 	"airgauge/internal/tokenizer"
 )
 
@@ -104,9 +105,9 @@ func (r *Report) measure(t *tokenizer.Tokenizer) {
 // String gives the counts on its first line, and then the histogram.
 func (r Report) String() string {
 	var b strings.Builder
-	b.WriteString(plural(r.Rows, "row"))
+	b.WriteString(plural.Of(r.Rows, "row"))
 	if r.Media > 0 {
-		b.WriteString(", " + plural(r.Media, "media file"))
+		b.WriteString(", " + plural.Of(r.Media, "media file"))
 	}
 	if r.files != "" {
 		b.WriteString("\n  read from " + r.files)
@@ -120,7 +121,7 @@ func (r Report) String() string {
 	}
 	fmt.Fprintf(&b, "\n  prompt length in %s", r.unit)
 	if n < r.Rows {
-		fmt.Fprintf(&b, ", in a seeded sample of %s", plural(n, "row"))
+		fmt.Fprintf(&b, ", in a seeded sample of %s", plural.Of(n, "row"))
 	}
 	if r.scaled > 0 {
 		fmt.Fprintf(&b, " (%d estimated from the first %d KiB)", r.scaled, sampleBytes>>10)
@@ -136,11 +137,4 @@ func (r Report) String() string {
 		b.WriteString(strings.TrimRight(line, " "))
 	}
 	return b.String()
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 	"unicode/utf16"
 
 	"airgauge/bundle/manifest"
+	"airgauge/internal/printable"
 )
 
 const unverified = "UNVERIFIED: no trusted key signed this bundle. Anyone may have written this list, and the files were not checked against it.\n"
@@ -61,12 +61,10 @@ func (in Inventory) String() string {
 	return out.String()
 }
 
-func hidden(r rune) bool { return !unicode.IsGraphic(r) }
-
 // stated makes a manifest's free text safe for a terminal. Names and paths are
 // printable already, or the manifest is refused.
 func stated(text string) string {
-	if strings.ContainsFunc(text, hidden) {
+	if strings.ContainsFunc(text, printable.Hidden) {
 		return strconv.Quote(text)
 	}
 	return cmp.Or(text, "not stated")
@@ -81,7 +79,7 @@ func WriteJSON(w io.Writer, value any) error {
 	}
 	out := bufio.NewWriter(w) // keeps its first error for Flush
 	for _, r := range string(text) + "\n" {
-		if r == '\n' || !hidden(r) {
+		if r == '\n' || !printable.Hidden(r) {
 			_, _ = out.WriteRune(r)
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vbauerster/mpb/v8/decor"
 
+	"airgauge/internal/plural"
 	"airgauge/internal/progress"
 )
 
@@ -46,7 +47,7 @@ func share(done, total int64) string {
 
 func size(bytes int64) string {
 	if bytes < 1024 {
-		return count(int(bytes), "byte")
+		return plural.Of(int(bytes), "byte")
 	}
 	return fmt.Sprintf("% .1f", decor.SizeB1024(bytes))
 }

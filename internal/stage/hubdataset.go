@@ -14,6 +14,7 @@ import (
 
 	"airgauge/bundle/fetch"
 	"airgauge/internal/exit"
+	"airgauge/internal/plural"
 )
 
 // convertedBranch holds the Hub's own Parquet copy of a dataset's main branch.
@@ -73,7 +74,7 @@ func (s *stager) findSplit(ctx context.Context, fetcher *fetch.Fetcher, snapshot
 	if err != nil {
 		return nil, nil, err
 	}
-	s.Display.Note("%s: config %q, split %q, %s", a.pin.label(), chosen[0].Config, chosen[0].Split, count(len(names), "file"))
+	s.Display.Note("%s: config %q, split %q, %s", a.pin.label(), chosen[0].Config, chosen[0].Split, plural.Of(len(names), "file"))
 	if strings.Contains(names[0], "/partial-") {
 		s.Display.Note("warning: %s: the Hub converted only the first 5 GB of this split", a.pin.label())
 	}
@@ -170,7 +171,7 @@ func matchFiles(files, patterns []string) ([]string, error) {
 			}
 		}
 		if len(names) == before {
-			return nil, exit.Hint(exit.Usagef("none of the %s that the server lists matches %q", count(len(files), "file"), pattern),
+			return nil, exit.Hint(exit.Usagef("none of the %s that the server lists matches %q", plural.Of(len(files), "file"), pattern),
 				"give a path within the repository; * matches within a folder, and ** across folders")
 		}
 	}

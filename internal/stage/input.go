@@ -7,6 +7,7 @@ import (
 
 	"airgauge/bundle/manifest"
 	"airgauge/internal/exit"
+	"airgauge/internal/plural"
 )
 
 // addInput stores a file as inputs/NAME, or a folder's files below that, unchanged.
@@ -32,6 +33,6 @@ func (s *stager) addInput(ctx context.Context, a *asset) (err error) {
 			return err
 		}
 	}
-	s.Display.Note("%s: %s", a.pin.label(), count(len(a.files), "file"))
+	s.Display.Note("%s: %s", a.pin.label(), plural.Of(len(a.files), "file"))
 	return nil
 }

@@ -19,6 +19,7 @@ import (
 	"airgauge/bundle/manifest"
 	"airgauge/internal/exit"
 	"airgauge/internal/ingest"
+	"airgauge/internal/plural"
 	"airgauge/internal/tokenizer"
 )
 
@@ -148,7 +149,7 @@ func (s *stager) addTokenizer(ctx context.Context, a *asset) error {
 			return err
 		}
 	}
-	s.Display.Note("%s: loads, %s", a.pin.label(), count(len(a.files), "file"))
+	s.Display.Note("%s: loads, %s", a.pin.label(), plural.Of(len(a.files), "file"))
 	return nil
 }
 

@@ -8,13 +8,13 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
-	"unicode"
 
 	"oras.land/oras-go/v2/errdef"
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/errcode"
 
 	"airgauge/internal/exit"
+	"airgauge/internal/printable"
 )
 
 // remember notes the secrets that find returns.
@@ -73,10 +73,5 @@ func (r *Repository) clean(text string) string {
 	}
 	text = regexp.MustCompile(`(https?://[^\s"?]*)\?[^\s"]*`).ReplaceAllString(text, "$1")
 	text = regexp.MustCompile(`Bearer [\w.~+/=-]+`).ReplaceAllString(text, "Bearer [hidden]")
-	return strings.Map(func(c rune) rune {
-		if !unicode.IsGraphic(c) {
-			return ' '
-		}
-		return c
-	}, text)
+	return printable.Replace(text, ' ')
 }

@@ -3,9 +3,6 @@ package oci
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
-	"fmt"
 	"net"
 	"net/http"
 	"strings"
@@ -17,12 +14,10 @@ import (
 	"oras.land/oras-go/v2/registry/remote/credentials"
 	"oras.land/oras-go/v2/registry/remote/retry"
 
+	"airgauge/bundle/fetch/internal/roots"
 	"airgauge/internal/exit"
-	"airgauge/internal/textfile"
 	"airgauge/internal/version"
 )
-
-const maxCAFile = 16 << 20
 
 // Options say how to reach a registry.
 type Options struct {
@@ -74,8 +69,13 @@ func Open(reference string, o Options) (*Repository, error) {
 func (r *Repository) String() string { return r.remote.Reference.String() }
 
 func (o Options) transport() (*http.Transport, error) {
+	secure, err := roots.Config(o.CAFile)
+	if err != nil {
+		return nil, err
+	}
 	stall := cmp.Or(o.Stall, 5*time.Minute)
-	transport := &http.Transport{
+	return &http.Transport{
+		TLSClientConfig:    secure,
 		Proxy:              http.ProxyFromEnvironment,
 		DisableCompression: true,
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
@@ -85,23 +85,7 @@ func (o Options) transport() (*http.Transport, error) {
 			}
 			return stallConn{conn, stall}, nil
 		},
-	}
-	if o.CAFile == "" {
-		return transport, nil
-	}
-	text, err := textfile.ReadFile(o.CAFile, maxCAFile)
-	if err != nil {
-		return nil, exit.Usagef("reading the CA file: %w", err)
-	}
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		return nil, fmt.Errorf("reading the system's certificates: %w", err)
-	}
-	if !roots.AppendCertsFromPEM(text) {
-		return nil, exit.Usagef("%s holds no PEM certificate", o.CAFile)
-	}
-	transport.TLSClientConfig = &tls.Config{RootCAs: roots}
-	return transport, nil
+	}, nil
 }
 
 // stallConn fails once no byte has moved, either way, for its limit.

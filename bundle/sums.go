@@ -1,16 +1,18 @@
-package manifest
+package bundle
 
 import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"strings"
+
+	"airgauge/bundle/manifest"
 )
 
 const hexDigits = 2 * sha256.Size
 
-// FormatSums returns the checksum list of files, as sha256sum prints it.
-func FormatSums(files []File) []byte {
+// formatSums returns the checksum list of files, as sha256sum prints it.
+func formatSums(files []manifest.File) []byte {
 	var list []byte
 	for _, f := range files {
 		list = fmt.Appendf(list, "%s  %s\n", f.SHA256, f.Path)
@@ -18,9 +20,9 @@ func FormatSums(files []File) []byte {
 	return list
 }
 
-// ParseSums reads a checksum list into a map from path to SHA-256 in hex. It
+// parseSums reads a checksum list into a map from path to SHA-256 in hex. It
 // leaves the paths for the manifest to judge, as they depend on its format.
-func ParseSums(list []byte) (map[string]string, error) {
+func parseSums(list []byte) (map[string]string, error) {
 	sums := map[string]string{}
 	for line := range bytes.Lines(list) {
 		text, whole := strings.CutSuffix(string(line), "\n")
