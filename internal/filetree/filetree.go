@@ -48,10 +48,7 @@ func (t *Tree) Descend() {
 }
 
 func (t *Tree) find(op, name string) (*node, error) {
-	if !fs.ValidPath(name) {
-		return nil, &fs.PathError{Op: op, Path: name, Err: fs.ErrInvalid}
-	}
-	if n := t.nodes[path.Join(t.root, name)]; n != nil {
+	if n := t.nodes[path.Join(t.root, name)]; n != nil && fs.ValidPath(name) {
 		return n, nil
 	}
 	return nil, &fs.PathError{Op: op, Path: name, Err: fs.ErrNotExist}

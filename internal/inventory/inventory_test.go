@@ -13,6 +13,7 @@ import (
 
 	"airgauge/bundle"
 	"airgauge/bundle/manifest"
+	"airgauge/internal/printable"
 )
 
 const hostile = "x\x1b[2J\u009b2J\x7f\u202e\U000e0041\nsigned by: you"
@@ -46,7 +47,7 @@ func TestNoFormSteersATerminal(t *testing.T) {
 	in := sample(hostile)
 	diff := Compare(sample(""), in)
 	for _, text := range []string{in.String(), diff.String(), jsonOf(t, in), jsonOf(t, diff), jsonOf(t, in.CycloneDX())} {
-		if strings.ContainsFunc(strings.ReplaceAll(text, "\n", ""), hidden) || strings.Contains(text, "\nsigned by") || !strings.Contains(text, "signed by: you") {
+		if strings.ContainsFunc(strings.ReplaceAll(text, "\n", ""), printable.Hidden) || strings.Contains(text, "\nsigned by") || !strings.Contains(text, "signed by: you") {
 			t.Errorf("printed %q", text)
 		}
 	}
