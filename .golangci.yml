@@ -3,17 +3,94 @@ run:
   build-tags: [interop]
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, forbidigo, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam, usestdlibvars]
   settings:
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     depguard:
+      # These see direct imports. TestImportGraph follows the chains of both programs.
       rules:
         offline:
-          files: ["**/cmd/run/**", "**/runner/**", "**/gpu/**", "!$test"]
+          files:
+            - "${base-path}/cmd/**"
+            - "${base-path}/runner/**"
+            - "${base-path}/gpu/**"
+            - "${base-path}/internal/**"
+            - "!${base-path}/cmd/bundle/**"
+            - "!${base-path}/internal/stage/**"
+            - "!${base-path}/internal/ingest/**"
+            - "!$test"
           deny:
-            - pkg: airgauge/bundle/fetch
-              desc: run must hold no code that reaches the internet
+            - {pkg: airgauge/bundle/fetch, desc: run holds no code that reaches the internet}
+            - {pkg: airgauge/internal/ingest, desc: only bundle prepares inputs}
+            - {pkg: airgauge/internal/stage, desc: only bundle prepares inputs}
+        portable:
+          files:
+            - "${base-path}/bundle/**"
+            - "${base-path}/cmd/bundle/**"
+            - "${base-path}/internal/stage/**"
+            - "${base-path}/internal/ingest/**"
+            - "!$test"
+          deny:
+            - {pkg: airgauge/internal/seal, desc: bundle holds no Linux-only code}
+            - {pkg: airgauge/internal/fence, desc: bundle holds no Linux-only code}
+            - {pkg: airgauge/runner, desc: bundle measures nothing}
+        archive:
+          files:
+            - "${base-path}/bundle/**"
+            - "!${base-path}/bundle/fetch/**"
+            - "!$test"
+          deny:
+            - {pkg: net$, desc: the archive has no network code}
+            - {pkg: net/http, desc: the archive has no network code}
+            - {pkg: airgauge/bundle/fetch, desc: the archive has no network code}
+        values:
+          list-mode: lax
+          files:
+            - "${base-path}/internal/plan/**"
+            - "${base-path}/internal/result/**"
+            - "${base-path}/internal/stats/**"
+            - "${base-path}/internal/study/**"
+            - "!$test"
+          allow:
+            - airgauge/internal/atomicfile
+            - airgauge/internal/draw
+            - airgauge/internal/exit
+            - airgauge/internal/jsontemplate
+            - airgauge/internal/plan
+            - airgauge/internal/plural
+            - airgauge/internal/printable
+            - airgauge/internal/result
+            - airgauge/internal/stats
+            - airgauge/internal/textfile
+            - airgauge/internal/yamlfile
+          deny:
+            - {pkg: airgauge/, desc: plain values know no engine or report or front end}
+        engine:
+          files:
+            - "${base-path}/runner/**"
+            - "!$test"
+          deny:
+            - {pkg: airgauge/internal/report, desc: the engine knows no report or front end}
+            - {pkg: airgauge/internal/launch, desc: the engine knows no report or front end}
+            - {pkg: airgauge/internal/compat, desc: the engine knows no report or front end}
+            - {pkg: airgauge/internal/sim, desc: the simulator and the client share no parser}
+        simulator:
+          list-mode: lax
+          files:
+            - "${base-path}/internal/sim/**"
+            - "!$test"
+          allow:
+            - airgauge/internal/exit
+            - airgauge/internal/textfile
+            - airgauge/internal/tokenizer
+          deny:
+            - {pkg: airgauge/, desc: the simulator and the client share no parser}
+    # Other packages need net/http for its parsers and names, so the import is no sign of a client.
+    forbidigo:
+      forbid:
+        - pattern: ^http\.((Default)?(Client|Transport)|Get|Head|Post|PostForm)$
+          msg: only bundle/fetch and the metrics scraper use an HTTP client
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -23,6 +100,8 @@ linters:
       # A failed close matters only after a write, and those callers check it.
       - linters: [errcheck]
         text: "Close` is not checked"
+      - linters: [forbidigo]
+        path: (^|/)(bundle/fetch|internal/telemetry/scrape|rig)/|_test\.go$
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0
