@@ -243,3 +243,15 @@ func TestImmediateBinding(t *testing.T) {
 		t.Fatalf("%v; run go generate ./gpu/...\n%s", err, out)
 	}
 }
+
+func TestStopWantsNoMoreThanTheLastAnswer(t *testing.T) {
+	useStub(t, "nvmlDeviceGetPowerUsage=hang@2")
+	s := start(t, time.Hour)
+	<-s.Readings()
+	s.ReadNow()
+	<-s.Readings()
+	s.Stop()
+	if err := s.Err(); err != nil {
+		t.Errorf("waited for a third reading: %v", err)
+	}
+}

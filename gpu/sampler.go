@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"airgauge/internal/helper"
@@ -16,8 +17,7 @@ import (
 const (
 	// backlog is how many readings may wait unread before sampling pauses.
 	backlog = 4096
-	// lastSampleLimit is the most that a stuck driver adds to a run, and the
-	// silence after which a board is not waited for at all.
+	// lastSampleLimit is the most that a slow driver adds to a run.
 	lastSampleLimit = time.Second
 )
 
@@ -37,11 +37,15 @@ type Sampler struct {
 	cut      chan struct{} // closed when Stop runs out of patience
 	ended    chan struct{} // closed once err is set and the helper is reaped
 	err      error
+	// enough is set if Stop hung up because it had all that it wanted.
+	enough atomic.Bool
 
 	interval time.Duration
 	mu       sync.Mutex
 	heard    map[int]time.Time // when each board that owes a last reading last spoke
-	read     map[int]bool      // the boards that have given any; only relay uses it
+	read     map[int]bool      // the boards that have given any; only relay changes it
+	asked    time.Time         // of the last ReadNow
+	answered map[int]bool      // the boards that have begun a reading since
 }
 
 // Start starts the helper and returns without waiting for the driver, whose
@@ -66,6 +70,7 @@ func Start(opts Options) (*Sampler, error) {
 		interval: opts.Interval,
 		heard:    map[int]time.Time{0: time.Now()},
 		read:     map[int]bool{},
+		answered: map[int]bool{},
 	}
 	go func() {
 		s.err = s.relay()
@@ -84,16 +89,23 @@ func (s *Sampler) Readings() <-chan Reading { return s.readings }
 
 // ReadNow asks for a reading of each GPU ahead of the next tick, and does not wait for it.
 func (s *Sampler) ReadNow() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.asked = time.Now()
+	clear(s.answered)
 	go func() { _, _ = s.process.Conn.Write([]byte{0}) }() // fails only if the helper has ended
 }
 
-// Stop takes one last reading of each GPU and ends the helper. It waits at most
-// a second, and not at all for a GPU that has been silent for that long. It may
-// be called more than once.
+// Stop ends the helper once each GPU has answered the last ReadNow, or else has
+// given one more reading. It waits at most a second, and not at all for a GPU
+// that is overdue. It may be called more than once.
 func (s *Sampler) Stop() {
 	s.stop.Do(func() {
 		_ = s.process.Conn.CloseWrite() // fails only if the helper has ended
 		for limit := time.Now().Add(s.grace); ; {
+			if s.allAnswered() && !s.enough.Swap(true) {
+				s.process.Conn.Close()
+			}
 			select {
 			case <-s.ended:
 				return
@@ -109,12 +121,23 @@ func (s *Sampler) Stop() {
 	})
 }
 
-// stuck reports whether only silent boards are left to wait for.
+func (s *Sampler) allAnswered() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.read) > 0 && len(s.answered) == len(s.read)
+}
+
+// stuck reports whether only overdue boards are left to wait for. One that has
+// yet to give its first reading is allowed twice as long.
 func (s *Sampler) stuck() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, t := range s.heard {
-		if time.Since(t) < s.interval+s.grace {
+	for index, t := range s.heard {
+		patience := s.grace
+		if s.read[index] {
+			patience /= 2
+		}
+		if time.Since(t) < s.interval+patience {
 			return false
 		}
 	}
@@ -128,6 +151,9 @@ func (s *Sampler) hear(m message) {
 		s.heard[index], s.read[index] = time.Now(), false
 	}
 	if r := m.Reading; r != nil && r.Parent == "" {
+		if !s.asked.IsZero() && r.Time.After(s.asked) {
+			s.answered[r.Index] = true
+		}
 		if s.heard[r.Index], s.read[r.Index] = time.Now(), true; m.Final {
 			delete(s.heard, r.Index)
 		}
@@ -165,7 +191,9 @@ func (s *Sampler) relay() error {
 	packet := make([]byte, packetLimit)
 	for {
 		n, err := s.process.Conn.Read(packet)
-		if err != nil {
+		if err != nil && s.enough.Load() {
+			return nil
+		} else if err != nil {
 			select {
 			case <-s.cut:
 				return errors.New("the NVIDIA driver was not answering when the run ended")

@@ -1,11 +1,12 @@
 package result
 
-// The sources of readings. A server's own series have its kind as their source:
-// vllm, sglang, tgi, llama.cpp or triton.
+// The sources of readings. A server's own series have its kind as their source,
+// which may also be vllm, tgi or llama.cpp.
 const (
 	FromNVML   = "nvml"
 	FromDCGM   = "dcgm"
 	FromTriton = "triton"
+	FromSGLang = "sglang"
 )
 
 // Sample is one reading of one GPU, or of one server's own metrics if UUID is
@@ -15,6 +16,9 @@ type Sample struct {
 	Time int64 `json:"t_ns"`
 	Took int64 `json:"took_ns,omitempty"`
 	Origin
+	// Baseline is set where counting begins afresh, as in a resumed run: no
+	// difference is taken from an earlier sample.
+	Baseline bool `json:"baseline,omitempty"`
 	// Values are in the units of GPUSeries or ServerSeries. Counters are running totals.
 	Values map[string]float64 `json:"values,omitempty"`
 	// Missing gives the reason for each metric that could not be read.

@@ -35,6 +35,7 @@ func Attach(summary *result.Summary, folder result.Folder) ([]result.Reason, err
 		r.addEnergy()
 		r.judgeGPUs()
 		r.addServers(tracks, failures)
+		r.noteScope()
 		if err := r.judgeServers(tracks); err != nil {
 			return nil, err
 		}
@@ -97,6 +98,29 @@ type review struct {
 	logs    []result.LevelLog
 	folder  result.Folder
 	reasons []result.Reason
+}
+
+// sharedBy names what else loaded the machines by design, if the level's
+// records lack it. Their readings then say nothing of this level's tokens.
+func (r *review) sharedBy() string {
+	switch {
+	case r.run.Plan.Shard.Split():
+		return "the other shards"
+	case r.run.Plan.Endpoint.Triton.Together:
+		return "the other models"
+	}
+	return ""
+}
+
+// noteScope warns where the readings and the records are not of the same load.
+func (r *review) noteScope() {
+	shards := r.run.Shards
+	switch by := r.sharedBy(); {
+	case by != "" && len(r.GPUs)+len(r.Servers) > 0:
+		r.note("the readings include the load of %s.", by)
+	case len(r.GPUs) > 0 && slices.ContainsFunc(shards, func(s result.Shard) bool { return s.Host != shards[0].Host }):
+		r.note("the GPUs are those that one shard read; if others served the rest, energy and cost per token are too low.")
+	}
 }
 
 // note adds a note unless the level has it, as eight GPUs tend to agree.

@@ -28,6 +28,7 @@ func check(t *testing.T, err error) {
 // of 1,000 prompt tokens get 10 tokens each.
 type scene struct {
 	window  bool
+	run     result.Run
 	record  func(*result.Record)
 	samples []result.Sample
 }
@@ -74,7 +75,8 @@ func (s *scene) attach(t *testing.T) (level result.Level, codes string) {
 		}
 		check(t, records.Append(r))
 	}
-	summary := &result.Summary{Run: result.Run{Started: at(0)}, Levels: []result.Level{{
+	s.run.Started = at(0)
+	summary := &result.Summary{Run: s.run, Levels: []result.Level{{
 		Span: &span, Requests: result.Requests{OK: 100}, Metrics: result.Metrics{result.TokenThroughput: {Avg: 100}, result.RequestThroughput: {Avg: 10}},
 	}}}
 	reasons, err := Attach(summary, folder)
@@ -196,4 +198,81 @@ func TestSamplesComeBackWhole(t *testing.T) {
 			r.Fatalf("got %+v", got)
 		}
 	})
+}
+
+func TestOtherPartsOfARunAreNotForeign(t *testing.T) {
+	probe := result.Server{Preflight: []result.Probe{{}}}
+	for name, c := range map[string]struct {
+		run       result.Run
+		requests  float64
+		skew      int64
+		want, why string
+	}{
+		"whole":             {requests: 400, want: "foreign_traffic"},
+		"shard":             {run: result.Run{Plan: plan.Plan{Shard: plan.Shard{Count: 4}}}, requests: 400, why: "the other shards used the same GPUs"},
+		"together":          {run: result.Run{Plan: plan.Plan{Endpoint: plan.Endpoint{Triton: plan.Triton{Together: true}}}}, requests: 400, why: "the other models used the same GPUs"},
+		"late preflight":    {run: result.Run{Server: probe}, requests: 108},
+		"merged":            {run: result.Run{Server: probe, Shards: make([]result.Shard, 4)}, requests: 132, skew: 5e9},
+		"merged and shared": {run: result.Run{Server: probe, Shards: make([]result.Shard, 4)}, requests: 400, want: "foreign_traffic"},
+	} {
+		s := scene{run: c.run, record: func(r *result.Record) { r.T0 += c.skew }}
+		s.run.Plan.Telemetry.GPUHourPrice = 1
+		s.series(result.Origin{UUID: "GPU-a"}, func(float64) values { return values{result.GPUPower: 300} })
+		s.series(result.Origin{Source: "vllm", URL: "u"}, func(seconds float64) values {
+			return values{result.ServerRequests: c.requests * min(max(seconds-5, 0), 10) / 10}
+		})
+		level, got := s.attach(t)
+		if got != c.want || level.Metrics[result.TotalGPUPower] == nil {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+		for _, key := range []string{result.EnergyPerToken, result.EnergyPerRequest, result.TokensPerWatt, result.TokensPerGPU, result.CostPerMillion} {
+			if level.Unknown[key] != c.why || (level.Metrics[key] == nil) != (c.why != "") {
+				t.Errorf("%s: %s is %v, because %q", name, key, level.Metrics[key], level.Unknown[key])
+			}
+		}
+	}
+}
+
+func TestNothingIsCountedAcrossABaseline(t *testing.T) {
+	// The second was asked for before the level, and answered within it; the third came late.
+	for ms, want := range map[int]float64{4000: 100, 4990: 100, 5010: 0} {
+		o := result.Origin{Source: "vllm", URL: "u"}
+		s := scene{samples: []result.Sample{
+			{Time: at(0), Origin: o, Values: values{result.ServerRequests: 1}},
+			{Time: at(ms), Took: 2e7, Origin: o, Baseline: true, Values: values{result.ServerRequests: 900}},
+			{Time: at(15001), Origin: o, Values: values{result.ServerRequests: 1000}},
+		}}
+		level, codes := s.attach(t)
+		if got, known := level.Servers[0].Metrics[result.ServerRequests].Stat("avg"); got != want || known != (want > 0) || codes != "" {
+			t.Errorf("from %d ms: got %v and %q", ms, got, codes)
+		}
+	}
+}
+
+func TestSGLangCountersBeginUnlisted(t *testing.T) {
+	var s scene
+	s.series(result.Origin{Source: result.FromSGLang, URL: "u"}, func(seconds float64) values {
+		if seconds < 8 {
+			return values{result.ServerRunning: 1}
+		}
+		return values{result.ServerRunning: 1, result.ServerPreemptions: 3}
+	})
+	level, _ := s.attach(t)
+	if got, _ := level.Servers[0].Metrics[result.ServerPreemptions].Stat("avg"); got != 3 {
+		t.Errorf("got %v preemptions", got)
+	}
+}
+
+func TestIdlePowerIsOfAGPUAtRest(t *testing.T) {
+	var s scene
+	s.series(result.Origin{UUID: "GPU-a"}, func(seconds float64) values {
+		if seconds < -0.8 {
+			return values{result.GPUPower: 70, result.GPUUtilization: 0}
+		}
+		return values{result.GPUPower: 300, result.GPUUtilization: 90}
+	})
+	level, _ := s.attach(t)
+	if got, _ := level.Metrics[result.TotalIdlePower].Stat("avg"); got != 70 {
+		t.Errorf("got %v W", got)
+	}
 }

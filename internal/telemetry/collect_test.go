@@ -83,3 +83,14 @@ func TestLocalGPUsAreNotARemoteServers(t *testing.T) {
 		t.Errorf("noted %q and stored %d samples", notes, samples)
 	}
 }
+
+func TestTheFirstRequestDoesNotWaitForAnUnnamedPage(t *testing.T) {
+	watch(t, plan.Telemetry{NoGPU: true}, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, func(c *Collector) {
+		// An edge that waits in vain clears this.
+		answering := &c.pollers[0].answering
+		answering.Store(true)
+		if c.Edge(true); !answering.Load() {
+			t.Error("the first edge waited")
+		}
+	})
+}

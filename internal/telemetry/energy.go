@@ -119,8 +119,8 @@ func gpuFigure(g result.GPU, key string) figure {
 
 func (r *review) rate(key, of string) figure {
 	switch value, _ := r.Metrics[key].Stat("avg"); {
-	case r.run.Plan.Endpoint.Triton.Together:
-		return figure{why: "several models shared the GPUs"}
+	case r.sharedBy() != "":
+		return figure{why: r.sharedBy() + " used the same GPUs"}
 	case value <= 0:
 		return figure{why: "no " + of + " was counted in the measured span"}
 	default:

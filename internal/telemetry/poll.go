@@ -21,8 +21,10 @@ type poller struct {
 	asked chan chan struct{}
 	// answering is set while the page is worth waiting for.
 	answering atomic.Bool
-	seen      map[result.Origin]bool
-	failed    bool
+	// baseline makes the next reading one.
+	baseline atomic.Bool
+	seen     map[result.Origin]bool
+	failed   bool
 }
 
 // maxSeries bounds what one page can add to a run by changing its labels.
@@ -49,8 +51,20 @@ func (p *poller) run(ctx context.Context) {
 	}
 }
 
+// ask returns a channel that is closed once a fresh reading is stored, or nil if too many are due.
+func (p *poller) ask() chan struct{} {
+	done := make(chan struct{})
+	select {
+	case p.asked <- done:
+		return done
+	default:
+		return nil
+	}
+}
+
 // read stores one reading, and reports whether to go on.
 func (p *poller) read(ctx context.Context) bool {
+	baseline := p.baseline.Swap(false)
 	models, began := *p.models.Load(), p.clock.Now()
 	samples, err := p.page.Read(ctx, models)
 	took := p.clock.Now() - began
@@ -78,7 +92,7 @@ func (p *poller) read(ctx context.Context) bool {
 		} else if !wanted || len(p.seen) == maxSeries {
 			continue
 		}
-		p.seen[s.Origin], s.Time, s.Took = true, began, took
+		p.seen[s.Origin], s.Time, s.Took, s.Baseline = true, began, took, baseline
 		p.sink.add(s)
 	}
 	return true

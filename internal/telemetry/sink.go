@@ -15,6 +15,7 @@ type sink struct {
 	folder result.Folder
 	early  []result.Sample
 	log    *result.SampleLog
+	seen   map[result.Origin]bool
 	err    error
 }
 
@@ -45,7 +46,10 @@ func (k *sink) open(folder result.Folder) {
 func (k *sink) write(s result.Sample) {
 	if k.log == nil && k.err == nil {
 		k.log, k.err = k.folder.OpenSamples()
+		k.seen = map[result.Origin]bool{}
 	}
+	// The file may hold the same series from before a resume.
+	s.Baseline, k.seen[s.Origin] = s.Baseline || !k.seen[s.Origin], true
 	if k.err == nil {
 		k.err = k.log.Append(s)
 	}

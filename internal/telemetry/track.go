@@ -22,6 +22,9 @@ type track struct {
 	// maxGap is the longest that a rate is trusted to have held between readings.
 	maxGap int64
 
+	// first and latest are the times of the baseline and of the last sample.
+	first, latest point
+
 	last    map[string]point
 	reasons map[string]string // why each key was last missing
 	// fell is set if any counter ever did: the source restarted, or several take turns at its address.
@@ -80,6 +83,12 @@ func (r *rise) complete() bool { return r != nil && r.began && r.ended && !r.res
 
 // add takes the series' next sample. The run's load began at started.
 func (k *track) add(s *result.Sample, started int64) {
+	now := point{t: s.Time, until: s.Time + s.Took}
+	if s.Baseline || k.first.t == 0 {
+		// A baseline that was asked for before the first request was sent stands before it.
+		now.until = now.t
+		k.restart(now)
+	}
 	if s.Facts != nil {
 		k.facts = s.Facts
 	}
@@ -95,14 +104,31 @@ func (k *track) add(s *result.Sample, started int64) {
 	for _, d := range k.series {
 		if v, ok := s.Values[d.Key]; ok {
 			k.fell = k.fell || d.Behaviour == result.Counter && v < k.last[d.Key].v
-			k.last[d.Key] = point{s.Time, s.Time + s.Took, v}
+			k.last[d.Key] = point{now.t, now.until, v}
 			delete(k.reasons, d.Key)
 		} else if reason, ok := s.Missing[d.Key]; ok {
 			k.reasons[d.Key] = reason
 		}
 	}
-	for len(k.pending) > 0 && s.Time >= k.pending[0].span.End {
+	k.latest = now
+	k.finishBefore(s.Time)
+}
+
+func (k *track) finishBefore(t int64) {
+	for len(k.pending) > 0 && t >= k.pending[0].span.End {
 		k.finishNext()
+	}
+}
+
+// restart forgets the earlier readings, as what happened since is no level's.
+func (k *track) restart(now point) {
+	if k.first.t != 0 {
+		k.finishBefore(now.t)
+	}
+	k.first, k.latest = now, now
+	clear(k.last)
+	for _, t := range k.pending {
+		clear(t.counters)
 	}
 }
 
@@ -116,6 +142,12 @@ func (k *track) count(t *tally, s *result.Sample) {
 		before, follows := k.last[d.Key]
 		near := follows && now.t-before.t <= k.maxGap
 		switch {
+		// SGLang lists a counter only once it has left zero.
+		case d.Behaviour == result.Counter && !follows && k.Source == result.FromSGLang && now.t > k.first.t:
+			r := &rise{}
+			r.add(t.span, k.first, k.latest, 0)
+			r.add(t.span, k.latest, now, v)
+			t.counters[d.Key] = r
 		case d.Behaviour == result.Counter && follows, d.Key == result.GPUEnergyCounter && near:
 			if t.counters[d.Key] == nil {
 				t.counters[d.Key] = &rise{}

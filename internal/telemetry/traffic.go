@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"math"
 	"time"
 
 	"airgauge/internal/result"
@@ -32,7 +33,7 @@ type ours struct {
 // judgeServers looks for traffic that was not ours, and for cache hits that were not planned.
 func (r *review) judgeServers(tracks []*track) error {
 	for _, k := range tracks {
-		if k.UUID != "" || k.fell || r.Ending == result.Unfinished || r.run.Plan.Endpoint.Triton.Together {
+		if k.UUID != "" || k.fell || r.Ending == result.Unfinished || r.sharedBy() != "" {
 			continue
 		}
 		counters := k.done[r.Index].counters
@@ -103,10 +104,14 @@ func (r *review) judgeCache(url string, counters map[string]*rise) (bool, error)
 
 // during adds up every request of the run, of any level or phase, that a server may have counted within the bracket.
 func (r *review) during(bracket result.Interval) (own ours, err error) {
-	from := bracket.Start - countLag
-	if probes := float64(len(r.run.Server.Preflight)); from < r.run.Started {
-		own.requests, own.output = probeRequests*probes, probeTokens*probes
+	// Shards' clocks may differ, so any of their requests may have fallen within.
+	if len(r.run.Shards) > 0 {
+		bracket = result.Interval{End: math.MaxInt64}
 	}
+	from := bracket.Start - countLag
+	// Each shard has a preflight, and a resumed run has one before any level.
+	probes := float64(len(r.run.Server.Preflight) * max(1, len(r.run.Shards)))
+	own.requests, own.output = probeRequests*probes, probeTokens*probes
 	for _, log := range r.logs {
 		if log.End != 0 && log.End < from {
 			continue

@@ -46,6 +46,12 @@ DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION{UUID="GPU-d",GPU_I_ID="1"} 5000
 DCGM_FI_DEV_MEMORY_TEMP{UUID="GPU-d"} 0
 DCGM_FI_DEV_GPU_UTIL{UUID="GPU-d"} 9223372036854775794
 DCGM_FI_DEV_FB_USED{UUID="GPU-d",GPU_I_ID="2"} 1000`: {"dcgm GPU-d": {"gpu_power_usage": 90, "energy_counter": 5}, "dcgm MIG-GPU-d/2": {"gpu_memory_used": 1.048576}},
+		`sglang:num_running_reqs{dp_rank="0",tp_rank="0"} 4
+sglang:num_running_reqs{dp_rank="0",tp_rank="0",priority="1"} 3
+sglang:num_running_reqs{dp_rank="0",tp_rank="1"} 4
+sglang:num_running_reqs{dp_rank="1",tp_rank="2"} 2
+sglang:cached_tokens_total{cache_source="device"} 8
+sglang:cached_tokens_total{cache_source="host"} 1`: {"sglang ": {"running_requests": 6, "prefix_cache_hits": 9}},
 		"<html>hello</html>": {},
 	}
 }

@@ -2,6 +2,7 @@ package scrape
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,7 +10,7 @@ import (
 )
 
 func serverRules() []rule {
-	const vllm, sglang, tgi, llama, triton = "vllm", "sglang", "tgi", "llama.cpp", result.FromTriton
+	const vllm, sglang, tgi, llama, triton = "vllm", result.FromSGLang, "tgi", "llama.cpp", result.FromTriton
 	return []rule{
 		// Triton comes first, as a backend's series may stand beside its own.
 		{triton, result.ServerRequests, "nv_inference_request_success", 1, ""},
@@ -71,12 +72,24 @@ func (p page) server(models []string) result.Sample {
 			continue
 		}
 		sum, n := 0.0, 0.0
+		replicas := map[string]float64{}
 		for _, pt := range p[r.name] {
 			// An ensemble's request is counted again by each of its steps.
 			step := strings.HasPrefix(r.name, "nv_inference_") && !slices.Contains(models, pt.labels["model"])
-			if r.takes(pt) && !step {
+			switch {
+			case step || !r.takes(pt):
+			// SGLang may repeat a replica's figure for each of its GPUs, and
+			// in parts for each priority. The greatest is the whole.
+			case r.source == result.FromSGLang && pt.labels["tp_rank"] != "":
+				replica := pt.labels["model_name"] + " " + pt.labels["engine_type"] + " " + pt.labels["dp_rank"]
+				replicas[replica] = max(replicas[replica], pt.value)
+			default:
 				sum, n = sum+pt.value, n+1
 			}
+		}
+		// In order, lest rounding make a counter seem to fall.
+		for _, value := range slices.Sorted(maps.Values(replicas)) {
+			sum, n = sum+value, n+1
 		}
 		if n == 0 {
 			continue
