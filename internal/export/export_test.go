@@ -173,6 +173,16 @@ func TestAnyChangedByteIsRefused(t *testing.T) {
 	}
 }
 
+func TestAnExportIsKnownInAnyOrder(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "e.json")
+	start := `{"levels": "` + strings.Repeat("x", 300) + `", `
+	for end, want := range map[string]bool{`"airgauge_export": 1}`: true, `"note": "airgauge_export"}`: false} {
+		if err := os.WriteFile(path, []byte(start+end), 0o600); err != nil || export.Is(path) != want {
+			t.Errorf("with %s, want %v: %v", end, want, err)
+		}
+	}
+}
+
 func TestDamagedExports(t *testing.T) {
 	text := string(must(os.ReadFile(frozenExport)))
 	for _, c := range [][3]string{

@@ -1,7 +1,9 @@
 package export
 
 import (
+	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -24,9 +26,11 @@ const (
 
 	maxFileBytes      = 256 << 20 // a summary of a long sweep is read the same way
 	maxSignatureBytes = 64 << 10
+	maxReorderedBytes = 16 << 20 // bounds the cost of looking at other files
 )
 
-// Is reports whether path is a file that starts like an export.
+// Is reports whether path is a file that starts like an export, or is one whose
+// keys another program has put in another order.
 func Is(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
@@ -36,8 +40,14 @@ func Is(path string) bool {
 		return false
 	}
 	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(textfile.NewReader(file), 256))
-	return bytes.Contains(head, []byte(`"airgauge_export"`))
+	text := bufio.NewReader(io.LimitReader(textfile.NewReader(file), maxReorderedBytes))
+	if head, _ := text.Peek(256); bytes.Contains(head, []byte(`"airgauge_export"`)) {
+		return true
+	}
+	var keys struct {
+		Version int `json:"airgauge_export"`
+	}
+	return json.NewDecoder(text).Decode(&keys) == nil && keys.Version > 0
 }
 
 // Write puts an export at path, and its signature beside it if there is a key.
