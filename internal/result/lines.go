@@ -125,6 +125,8 @@ func readLines[T any](path string, from, to int64) iter.Seq2[*T, error] {
 			}
 		}
 		switch err := lines.Err(); {
+		case errors.Is(err, bufio.ErrTooLong):
+			fail(fmt.Errorf("%s is damaged: the line at byte %d passes the limit of %d MiB", path, offset, maxLineBytes>>20))
 		case err != nil:
 			fail(fmt.Errorf("reading %s: %w", path, err))
 		case to != 0 && offset != to:

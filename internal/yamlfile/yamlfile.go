@@ -16,7 +16,8 @@ import (
 const (
 	MaxBytes   = 1 << 20
 	maxNesting = 64
-	maxAliases = 32 // aliases of aliases multiply the size of what is decoded
+	maxAliases = 32     // aliases of aliases multiply the size of what is decoded
+	maxItems   = 20_000 // the parser's time grows with their square
 )
 
 // Decode fills value, which may be a struct, from one YAML document. A key
@@ -37,7 +38,7 @@ func checkLimits(data []byte) error {
 	if len(data) > MaxBytes {
 		return fmt.Errorf("it is larger than the limit of %d bytes", MaxBytes)
 	}
-	var depth, aliases int
+	var depth, aliases, items int
 	var content bool
 	for _, t := range lexer.Tokenize(string(data)) {
 		switch t.Type {
@@ -45,6 +46,8 @@ func checkLimits(data []byte) error {
 			depth++
 		case token.SequenceEndType, token.MappingEndType:
 			depth--
+		case token.MappingValueType, token.MappingKeyType, token.SequenceEntryType, token.CollectEntryType:
+			items++
 		case token.AliasType:
 			aliases++
 		case token.DocumentHeaderType:
@@ -59,6 +62,9 @@ func checkLimits(data []byte) error {
 		// In block style, each level of nesting takes at least one more column.
 		if depth > maxNesting || t.Type == token.SequenceEntryType && t.Position.Column > 8*maxNesting {
 			return fmt.Errorf("line %d is nested deeper than the limit of %d", t.Position.Line, maxNesting)
+		}
+		if items > maxItems {
+			return fmt.Errorf("line %d passes the limit of %d keys and list items", t.Position.Line, maxItems)
 		}
 		if aliases > maxAliases {
 			return fmt.Errorf("line %d passes the limit of %d aliases", t.Position.Line, maxAliases)
