@@ -56,6 +56,7 @@ linters:
             - airgauge/internal/atomicfile
             - airgauge/internal/draw
             - airgauge/internal/exit
+            - airgauge/internal/jsonlimit
             - airgauge/internal/jsontemplate
             - airgauge/internal/plan
             - airgauge/internal/plural

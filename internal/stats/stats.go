@@ -51,11 +51,6 @@ func Describe(values []float64) Distribution {
 	return m.describe(func(rank int) float64 { return values[rank] })
 }
 
-// Percentile returns the p-th percentile of sorted, which must not be empty.
-func Percentile(sorted []float64, p float64) float64 {
-	return interpolate(len(sorted), p, func(rank int) float64 { return sorted[rank] })
-}
-
 func interpolate(n int, p float64, at func(rank int) float64) float64 {
 	whole, part := math.Modf(p / 100 * float64(n-1))
 	low := at(int(whole))
