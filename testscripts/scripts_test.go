@@ -7,6 +7,7 @@
 package testscripts
 
 import (
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,10 +20,13 @@ import (
 	"airgauge/internal/tokenizer/tokenizertest"
 )
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { testscript.Run(t, params(t, ".")) }
+
+// params sets up the scripts in dir.
+func params(t *testing.T, dir string) testscript.Params {
 	bin, tokenizers := build(t), tokenizertest.Dir(t)
-	testscript.Run(t, testscript.Params{
-		Dir:                 ".",
+	return testscript.Params{
+		Dir:                 dir,
 		RequireExplicitExec: true,
 		Cmds:                commands(),
 		Setup: func(env *testscript.Env) error {
@@ -38,19 +42,39 @@ func TestScripts(t *testing.T) {
 			env.Setenv("HF_ENDPOINT", "http://127.0.0.1:1")
 			return os.Mkdir(home, 0o700)
 		},
-	})
+	}
 }
 
-// build compiles both programs, with the race detector if this test has it.
-func build(t *testing.T) string {
-	bin := t.TempDir()
-	args := []string{"build", "-trimpath", "-ldflags=-w", "-o", bin}
+// built is the folder of both programs, with the race detector if this test
+// has it. Linking them takes seconds, so all the tests share one pair.
+var built string
+
+func TestMain(m *testing.M) {
+	var err error
+	if built, err = os.MkdirTemp("", "airgauge-scripts-"); err != nil {
+		log.Fatal(err)
+	}
+	args := []string{"build", "-trimpath", "-ldflags=-w", "-o", built}
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
-	args = append(args, "../cmd/bundle", "../cmd/run")
-	if out, err := exec.CommandContext(t.Context(), "go", args...).CombinedOutput(); err != nil {
-		t.Fatalf("building the programs: %v\n%s", err, out)
+	code := 1
+	if out, err := exec.Command("go", append(args, "../cmd/bundle", "../cmd/run")...).CombinedOutput(); err != nil {
+		log.Printf("building the programs: %v\n%s", err, out)
+	} else {
+		code = m.Run()
+	}
+	_ = os.RemoveAll(built)
+	os.Exit(code)
+}
+
+// build returns a folder of the test's own that holds both programs.
+func build(t *testing.T) string {
+	bin := t.TempDir()
+	for _, name := range []string{"bundle", "run"} {
+		if err := os.Link(filepath.Join(built, name), filepath.Join(bin, name)); err != nil {
+			t.Fatal(err)
+		}
 	}
 	return bin
 }

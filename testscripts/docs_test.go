@@ -1,0 +1,72 @@
+package testscripts
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"airgauge/internal/hubtest"
+	"airgauge/internal/tokenizer/tokenizertest"
+)
+
+// TestManualsCommands runs the shell blocks of the README and the walkthrough
+// as they stand, with a local Hub and the simulator in place of the real ones.
+func TestManualsCommands(t *testing.T) {
+	bert, err := os.ReadFile(filepath.Join(tokenizertest.Dir(t), tokenizertest.BERT))
+	if err != nil {
+		t.Fatal(err)
+	}
+	hub := hubtest.Start(t, map[string]hubtest.Repo{"meta-llama/Llama-3.1-8B-Instruct": {Files: map[string]string{"tokenizer.json": string(bert)}}})
+	scripts := t.TempDir()
+	for page, outcome := range map[string]string{
+		"../README.md":           "stdout '64 sent, 64 ok'\nonly PAGE artifacts/*/report.html",
+		"../docs/walkthrough.md": "stdout 'The server holds concurrency'\ngrep '<svg' result.html",
+	} {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		shell := ""
+		for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
+			if !strings.HasPrefix(block[1], "make ") { // that is what is running now
+				shell += strings.NewReplacer("http://localhost:8000", `"$URL"`, "bin/", "").Replace(block[1])
+			}
+		}
+		script := "env HF_ENDPOINT=" + hub.URL + "\nsim URL --ttft 1ms --itl 200us\nexec sh -ex page.sh\n" + outcome + "\n-- page.sh --\n" + shell
+		if err := os.WriteFile(filepath.Join(scripts, strings.TrimSuffix(filepath.Base(page), ".md")+".txtar"), []byte(script), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	testscript.Run(t, params(t, scripts))
+}
+
+// TestManualsLinks follows every link within the manual, to its heading if it names one.
+func TestManualsLinks(t *testing.T) {
+	pages, _ := filepath.Glob("../docs/*.md")
+	link, notInAnchor := regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`), regexp.MustCompile(`[^a-z0-9 _-]`)
+	for _, page := range append(pages, "../README.md") {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, m := range link.FindAllStringSubmatch(regexp.MustCompile("`[^`]*`").ReplaceAllString(string(text), ""), -1) {
+			target := filepath.Join(filepath.Dir(page), m[1])
+			if m[1] == "" {
+				target = page
+			}
+			_, err := os.Stat(target)
+			found := err == nil && m[2] == ""
+			linked, _ := os.ReadFile(target) // a folder has no headings
+			for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(string(linked), -1) {
+				found = found || m[2] == strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-")
+			}
+			if !found {
+				t.Errorf("%s links to %s#%s, which is not there", page, m[1], m[2])
+			}
+		}
+	}
+}
