@@ -27,7 +27,7 @@ type Options struct {
 	Labels []string
 }
 
-// Latest, as Options.Resume, is the last run under ArtifactDir.
+// Latest is the Options.Resume that names the last run under ArtifactDir.
 const Latest = "latest"
 
 // Bind adds the options' flags to set.

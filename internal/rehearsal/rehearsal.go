@@ -17,7 +17,13 @@ func Start(ctx context.Context, config sim.Config, p *plan.Plan) (stop func(), e
 	if p.Endpoint.Type == plan.Template {
 		return nil, exit.Hint(exit.Usagef("the simulator cannot know the API behind a template"), "rehearse with another --endpoint-type, and try the template with 'run check'")
 	}
-	config.Models = p.Endpoint.Models
+	if p.Endpoint.Tensors() {
+		return nil, exit.Hint(exit.Usagef("the simulator cannot know a real model's tensors"), "try the plan against its server with 'run check'")
+	}
+	if config.Models = p.Endpoint.Models; p.Endpoint.Triton.Backend == plan.TensorRTLLM {
+		// Only the simulator's own model of that name has this backend's inputs.
+		config.Models, p.Endpoint.Models = nil, []string{plan.TensorRTLLM}
+	}
 	if !p.Workload.Synthetic() {
 		// The simulator counts words, which equal tokens only in synthetic text.
 		config.Dialects = append(config.Dialects, "no-usage")
