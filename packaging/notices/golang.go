@@ -42,6 +42,9 @@ func goModules(programs []string) ([]part, error) {
 			return nil, fmt.Errorf("%s has no licence file, so it cannot be shipped", p.name)
 		}
 		p.spdx = recognise(p.texts)
+		if p.name == "github.com/golang/freetype" {
+			p.spdx = "FTL" // it offers this or the GPL, in words of its own
+		}
 		parts = append(parts, p)
 		// Not every Go installation keeps its LICENSE, and the Go project's modules have the same one.
 		if p.name == "golang.org/x/sys" {
@@ -55,7 +58,7 @@ func goModules(programs []string) ([]part, error) {
 func recognise(files []licenceFile) string {
 	var ids []string
 	for _, file := range files {
-		if !strings.Contains(file.path, "/") {
+		if !strings.Contains(file.path, "/") && file.path != "PATENTS" { // a patent grant has no SPDX name
 			for _, match := range licensecheck.Scan([]byte(file.text)).Match {
 				ids = append(ids, match.ID)
 			}

@@ -35,6 +35,9 @@ func licences(parts []part) []byte {
 		if p.spdx != "" {
 			fmt.Fprintf(&b, "Licence: %s\n", p.spdx)
 		}
+		if p.texts == nil {
+			b.WriteString("It comes with no licence file. The standard text of that licence applies.\n")
+		}
 		for _, file := range p.texts {
 			fmt.Fprintf(&b, "\n--- %s\n\n%s\n", file.path, strings.TrimSpace(file.text))
 		}
