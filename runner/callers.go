@@ -8,6 +8,7 @@ import (
 
 	"airgauge/internal/exit"
 	"airgauge/internal/plan"
+	"airgauge/internal/printable"
 	"airgauge/internal/result"
 	"airgauge/runner/internal/exchange"
 	"airgauge/runner/internal/kserve"
@@ -36,7 +37,7 @@ const maxQuote = 400
 // control characters, and not too many.
 func (s *Session) quote(words string) string {
 	words = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(s.scrubber.Replace(words), "?"), func(r rune) bool {
-		return unicode.IsSpace(r) || !unicode.IsGraphic(r)
+		return unicode.IsSpace(r) || printable.Hidden(r)
 	}), " ")
 	if runes := []rune(words); len(runes) > maxQuote {
 		return string(runes[:maxQuote]) + "..."

@@ -18,8 +18,8 @@ const (
 	settlePause   = 5 * time.Millisecond
 )
 
-// ErrNoStatistics is the error of Statistics for a server that keeps none.
-var ErrNoStatistics = errors.New("the server keeps no statistics")
+// errNoStatistics is the error of Statistics for a server that keeps none.
+var errNoStatistics = errors.New("the server keeps no statistics")
 
 // Statistics returns a KServe server's counters for the plan's models and their
 // composing models, summed over the URLs. It may be called at any moment, and
@@ -28,14 +28,14 @@ var ErrNoStatistics = errors.New("the server keeps no statistics")
 func (s *Session) Statistics(ctx context.Context) (*result.Statistics, error) {
 	t := s.triton
 	if t == nil {
-		return nil, ErrNoStatistics
+		return nil, errNoStatistics
 	}
 	ctx, cancel := briefly(ctx)
 	defer cancel()
 	snapshot, began := &result.Statistics{}, s.env.Clock.Now()
 	for i, server := range t.servers {
 		if !server.HasStatistics() {
-			return nil, ErrNoStatistics
+			return nil, errNoStatistics
 		}
 		models, err := server.Statistics(ctx)
 		if err != nil {

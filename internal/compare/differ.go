@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"airgauge/internal/plural"
 	"airgauge/internal/report"
 	"airgauge/internal/result"
 	"airgauge/internal/study"
@@ -105,7 +106,7 @@ func (c *Candidate) differAtLevels() {
 			d.What += " at " + at[0]
 		}
 		if len(at) > 1 {
-			d.What += " and " + count(len(at)-1, "other level")
+			d.What += " and " + plural.Of(len(at)-1, "other level")
 		}
 		if len(at) > 0 {
 			c.Differences = append(c.Differences, d)

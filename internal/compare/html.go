@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"airgauge/internal/plan"
+	"airgauge/internal/plural"
 	"airgauge/internal/report"
 	"airgauge/internal/report/chart"
 	"airgauge/internal/report/page"
@@ -94,7 +95,7 @@ func (r *Result) curves() page.Section {
 	}
 	shapes := report.ByShape(all)
 	if len(shapes) > maxShapes {
-		s.Text = append(s.Text, "These are "+count(maxShapes, "shape")+" of work. The tables have them all.")
+		s.Text = append(s.Text, "These are "+plural.Of(maxShapes, "shape")+" of work. The tables have them all.")
 	}
 	for _, group := range shapes[:min(len(shapes), maxShapes)] {
 		points := make([][]result.Point, len(r.sides))

@@ -7,6 +7,7 @@ import (
 	"airgauge/internal/exit"
 	"airgauge/internal/export"
 	"airgauge/internal/plan"
+	"airgauge/internal/plural"
 	"airgauge/internal/result"
 	"airgauge/internal/study"
 )
@@ -99,5 +100,5 @@ func few(list []string, separator string) string {
 	if len(list) <= shown {
 		return strings.Join(list, separator)
 	}
-	return strings.Join(list[:shown-1], separator) + separator + count(len(list)-shown+1, "other")
+	return strings.Join(list[:shown-1], separator) + separator + plural.Of(len(list)-shown+1, "other")
 }

@@ -8,15 +8,9 @@ import (
 	"strings"
 
 	"airgauge/internal/plan"
+	"airgauge/internal/plural"
 	"airgauge/internal/report"
 )
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
 
 func (c *Change) phrase() string { return strings.ToLower(c.label) }
 
@@ -60,7 +54,7 @@ func (c *Change) cells() []string {
 }
 
 func (l *Level) title() string {
-	return fmt.Sprintf("At %s (%s against %d)", l.Name, count(l.Runs, "run"), l.BaselineRuns)
+	return fmt.Sprintf("At %s (%s against %d)", l.Name, plural.Of(l.Runs, "run"), l.BaselineRuns)
 }
 
 // unfair returns the kinds of difference that may explain a change.
@@ -108,7 +102,7 @@ func (r *Result) method() string {
 		return "There are no intervals without repeats: measure with --repeats 5, or pool runs as A1,A2,A3."
 	}
 	return fmt.Sprintf("The %s hold together with %g%% confidence. Inconclusive does not mean unchanged: the interval says how large a change may hide.",
-		count(r.Intervals, "interval"), 100*r.Confidence)
+		plural.Of(r.Intervals, "interval"), 100*r.Confidence)
 }
 
 // finding is a change with its level.
@@ -145,7 +139,7 @@ func (r *Result) sentence(c *Candidate) string {
 	var parts []string
 	for _, call := range []string{Worse, Better} {
 		if found := by[call]; found != nil {
-			parts = append(parts, fmt.Sprintf("%s on %d of %s, most of all %s", call, len(found), count(total, "figure"), largest(found)))
+			parts = append(parts, fmt.Sprintf("%s on %d of %s, most of all %s", call, len(found), plural.Of(total, "figure"), largest(found)))
 		}
 	}
 	text := fmt.Sprintf("Against %s, %s ", r.Baseline, c.Name)
@@ -153,17 +147,17 @@ func (r *Result) sentence(c *Candidate) string {
 	case parts != nil:
 		text += fmt.Sprintf("is %s, at %g%% confidence", strings.Join(parts, ", and "), 100*r.Confidence)
 	case by[Inconclusive] != nil:
-		text += fmt.Sprintf("shows no change beyond run-to-run noise on %s; the largest shift is %s", count(len(by[Inconclusive]), "figure"), largest(by[Inconclusive]))
+		text += fmt.Sprintf("shows no change beyond run-to-run noise on %s; the largest shift is %s", plural.Of(len(by[Inconclusive]), "figure"), largest(by[Inconclusive]))
 	case unknown != nil:
 		text += fmt.Sprintf("differs most in %s, but with one run a side the noise is unknown, so that may be chance", largest(unknown))
 	default:
 		text += "has no figure that can be compared"
 	}
 	if n := len(by[NoiseUnknown]); n > 0 && n < total {
-		text += fmt.Sprintf("; for %s with one run a side, the noise is unknown", count(n, "figure"))
+		text += fmt.Sprintf("; for %s with one run a side, the noise is unknown", plural.Of(n, "figure"))
 	}
 	if n := len(by[Missing]); n > 0 {
-		text += fmt.Sprintf("; %s could not be compared", count(n, "figure"))
+		text += fmt.Sprintf("; %s could not be compared", plural.Of(n, "figure"))
 	}
 	if kinds := c.unfair(); kinds != nil {
 		text += "; the comparison may be unfair in " + strings.Join(kinds, ", ")

@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
+	"airgauge/internal/printable"
 	"airgauge/internal/report/chart"
 )
 
@@ -127,14 +127,7 @@ func Number(v float64) string {
 
 // Printable keeps users' and servers' text from steering a terminal, breaking a
 // line or reversing its neighbours.
-func Printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if !strconv.IsGraphic(r) {
-			return '?'
-		}
-		return r
-	}, s)
-}
+func Printable(s string) string { return printable.Replace(s, '?') }
 
 // anyCell reports whether some cell of a column passes a test.
 func (t Table) anyCell(column int, test func(Cell) bool) bool {
