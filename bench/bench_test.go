@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 func TestCompare(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"time"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // sizeVariable replaces the size of the rows, in MiB, for a quick trial.

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // smallTokenizer gives each word one token, and costs no memory to speak of.

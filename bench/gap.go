@@ -13,7 +13,7 @@ import (
 	"strings"
 	"syscall"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 const (

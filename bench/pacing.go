@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // pacing compares how late requests reach the simulator from run and from the bare pacer.

@@ -9,13 +9,13 @@ import (
 	"path/filepath"
 	"strings"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // A peer is another profiler. Each gets one worker, since it has one core.
 type peer struct {
 	name    string
-	pins    string // the name of its file in interop/rig/pins
+	pins    string // the name of its file in internal/rig/pins
 	torch   bool
 	native  bool   // not written in Python
 	command string // with the placeholders of fill; its first word is relative to the installed programs

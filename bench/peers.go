@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 const cpuColumn, startColumn = "CPU per token", "start to first request"

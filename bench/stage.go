@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // A load is what a client sends, and how the simulator answers.

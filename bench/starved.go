@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // A hunger takes CPU from the client: busy loops share its core, or it is stopped for part of each period.

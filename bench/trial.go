@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // A trial is run's streamed result, joined to the simulator's log.

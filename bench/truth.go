@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // served is a line of the simulator's log. Times are Unix nanoseconds.

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // unstreamed compares how many requests a second the simulator gets from run and from wrk.

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // The bare command needs port 8000, which only a namespace can promise is free.

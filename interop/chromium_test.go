@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"airgauge/internal/nvmlstub"
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // markup goes in as a label, and must come out as text.

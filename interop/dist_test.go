@@ -14,7 +14,7 @@ import (
 
 	cdx "github.com/CycloneDX/cyclonedx-go"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 func TestDistDeb(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"airgauge/internal/hubtest"
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // TestExec has transformers load a bundled tokenizer by its Hub name, with no network.

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // withGenAIPerf returns a command that runs in a new folder, and finds run on

@@ -10,7 +10,7 @@ import (
 	"os/exec"
 	"testing"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 func TestMain(m *testing.M) {

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"testing"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // What run sends is counted by Python's tokenizers, from its own copy of each tokenizer.

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"airgauge/internal/result"
+	"airgauge/internal/rig"
 	"airgauge/internal/tokenizer/tokenizertest"
-	"airgauge/interop/rig"
 )
 
 // serverView makes a run, and returns its level and what the one server said of it.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // analyzeModels runs an unmodified Model Analyzer with our perf_analyzer on its

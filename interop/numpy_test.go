@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // againstSimulator returns the artifact folder of one run, and the simulator's log of it.

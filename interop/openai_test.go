@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // A reading is what a client made of one reply.

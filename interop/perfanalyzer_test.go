@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // standInFolder returns a folder for PATH, with a link to run under the name given.

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/crypto/bcrypt"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // TestRegistry carries a bundle through Debian's docker-registry, behind a login.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // With two slots, a third user waits for a whole reply before a first token.

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // TestShardsUnderMPI gives each rank a network namespace with no interface up.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // stockCheck is what a reviewer types who will not run our program.

@@ -15,9 +15,9 @@ import (
 
 	"airgauge/internal/exit"
 	"airgauge/internal/ingest"
+	"airgauge/internal/rig"
 	"airgauge/internal/tokenizer"
 	"airgauge/internal/tokenizer/tokenizertest"
-	"airgauge/interop/rig"
 )
 
 // tokenizerLibraries is the folder of a Python that has the reference libraries.

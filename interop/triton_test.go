@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"airgauge/internal/rig"
 	"airgauge/internal/tokenizer/tokenizertest"
-	"airgauge/interop/rig"
 )
 
 type tritonCounts struct {

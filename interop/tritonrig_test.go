@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // A tritonRig is a running Triton server. Its addresses are HOST:PORT.

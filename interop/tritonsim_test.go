@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 // The official client must get the same answers from the simulator as from

@@ -20,7 +20,7 @@ import (
 	"airgauge/internal/command"
 	"airgauge/internal/exit"
 	"airgauge/internal/result"
-	"airgauge/interop/rig"
+	"airgauge/internal/rig"
 )
 
 const (
