@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"airgauge/internal/plan"
 	"airgauge/internal/jsonlimit"
+	"airgauge/internal/plan"
 	"airgauge/internal/result"
 	"airgauge/internal/version"
 	"airgauge/runner/internal/endpoint"
