@@ -58,6 +58,12 @@ func TestDistTarball(t *testing.T) {
 		mainJob(t, dir+"/work", func(args ...string) []string { return slices.Concat(enter, args) }, func(do func(...string) string) {
 			holds(t, do("/lib64/libc.so.6"), "version 2.28")
 		})
+		// The helper processes must start with no /dev/null.
+		result, err := rig.ReadResult(dir + "/work/artifacts")
+		check(t, err)
+		if got := result.Summary.Isolation.Network; got != "kernel" {
+			t.Errorf("the fence is %q, want kernel", got)
+		}
 	})
 }
 

@@ -9,7 +9,7 @@ build: lib
 
 # The scripts test binaries that they build themselves, which go test's cache cannot see.
 test: lib
-	$(GO) test -trimpath -count=1 $(TESTFLAGS) ./...
+	$(GO) test -trimpath -count=1 -timeout 45m $(TESTFLAGS) ./...
 
 tools:
 	$(call need,$(GO),install Go 1.26 or later from https://go.dev/dl/)

@@ -56,7 +56,10 @@ func start(name string) (*Process, error) {
 		Path: "/proc/self/exe",
 		Args: []string{os.Args[0], marker + name},
 		// The driver's library is opened lazily, and may count on that.
-		Env:        slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "LD_BIND_NOW=") }),
+		Env: slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "LD_BIND_NOW=") }),
+		// Left unset, these would need /dev/null, which a bare root lacks.
+		Stdin:      theirs,
+		Stdout:     &p.stderr,
 		Stderr:     &p.stderr,
 		ExtraFiles: []*os.File{theirs},
 		// Its own session spares it a Ctrl-C that comes before it can ignore one.
