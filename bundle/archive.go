@@ -29,7 +29,7 @@ type archive struct {
 }
 
 func newArchive(ctx context.Context, r io.Reader) (*archive, error) {
-	decoder, err := zstd.NewReader(newFrames(ctx, r), zstd.WithDecoderMaxWindow(maxWindow))
+	decoder, err := zstd.NewReader(newFrames(ctx, r), zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderLowmem(false))
 	return &archive{ctx: ctx, decoder: decoder, buffer: make([]byte, maxBlock), seen: map[string]bool{}}, err
 }
 

@@ -143,11 +143,29 @@ func (l *level) prepare(ctx context.Context) (err error) {
 // connect opens connections before any timing starts.
 func (l *level) connect(ctx context.Context) error {
 	for i, caller := range l.callers {
-		if err := caller.Prepare(ctx, l.spareConnections()); err != nil {
+		if err := caller.Prepare(ctx, l.spareConnections()+l.steadyConnections()); err != nil {
 			return l.unreachable(ctx, i, "reach", err)
 		}
 	}
 	return nil
+}
+
+// steadyConnections is how many more each URL will need under a rate, if the
+// server is no slower than in the preflight. Opening them during the level
+// would make its first sends late.
+func (l *level) steadyConnections() int {
+	load := &l.plan.Load
+	if len(l.probes) == 0 || load.Slots() > 0 || load.RateRamp > 0 {
+		return 0
+	}
+	probe := l.probes[0]
+	each := float64(probe.FirstToken) + float64(probe.PerToken)*max(0, l.plan.Workload.Output.Mean-1)
+	// A server may drop connections that wait much longer for their first request.
+	n := load.Rate * min(each/1e9, 2) / float64(max(1, l.plan.Shard.Count))
+	if load.Requests > 0 {
+		n = min(n, float64(load.Requests))
+	}
+	return int(min(n, 4096)) / len(l.callers)
 }
 
 // spareConnections is how many each URL should have ready.

@@ -32,6 +32,9 @@ type Session struct {
 	scrubber  *strings.Replacer
 	inputs    workload.Inputs
 	poller    *transport.Poller
+	// ballast is never touched, and so takes no memory. It makes the collector,
+	// which delays sends, run far less often when the heap is small.
+	ballast []byte
 
 	triton *triton // nil unless the plan is for KServe
 	// ownFeeds are what the session's own plan sends to it, for the preflight.
@@ -102,6 +105,7 @@ func Start(ctx context.Context, p Plan, env Env) (*Session, error) {
 }
 
 func (s *Session) open() (err error) {
+	s.ballast = make([]byte, 32<<20)
 	if s.addresses, err = s.plan.Server.Addresses(); err != nil {
 		return err
 	}

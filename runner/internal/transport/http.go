@@ -84,6 +84,7 @@ func (p *Pool) sendOn(ctx context.Context, c *conn, request []byte, written func
 		p.poller.open.Add(-1)
 		return nil, err
 	}
+	c.socket.chunked.Store(p.server.TLS == nil && len(head.TransferEncoding) > 0)
 	if c.requests > 1 {
 		p.keepsAlive.Store(true)
 	}
@@ -153,6 +154,7 @@ func (r *Response) Stamp() Stamp { return r.conn.socket.Stamp() }
 // closes it, which is how a server learns that a request is cancelled.
 func (r *Response) Close() {
 	r.pool.poller.open.Add(-1)
+	r.conn.socket.chunked.Store(false)
 	if r.detach() && r.ended && r.reusable && r.conn.reader.Buffered() == 0 {
 		r.pool.put(r.conn)
 		return

@@ -55,9 +55,11 @@ type Poller struct {
 
 	lastPoll, wakes atomic.Int64
 	// polling guards what follows.
-	polling sync.Mutex
-	events  [1024]unix.EpollEvent
-	scratch receiver
+	polling  sync.Mutex
+	events   [1024]unix.EpollEvent
+	scratch  receiver
+	batching bool
+	dozers   []dozer // oldest first
 }
 
 // NewPoller starts a poller.
@@ -153,12 +155,14 @@ func (p *Poller) Tend() {
 func (p *Poller) poll(waited time.Duration) {
 	p.polling.Lock()
 	defer p.polling.Unlock()
+	p.batching = waited == batchPause
 	p.pollLocked(waited)
 }
 
 func (p *Poller) pollLocked(waited time.Duration) {
 	now := p.clock.Now()
 	due := min(now, p.lastPoll.Swap(now)+int64(waited+timerSlack))
+	p.wakeDozers(now - int64(dozeLimit))
 	for {
 		// With no wait, the call cannot block, so the scheduler need not know of it.
 		n, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(p.epoll),

@@ -30,6 +30,11 @@ type Socket struct {
 	hungUp             atomic.Bool
 	aborted            atomic.Pointer[error]
 
+	// chunked is set while a chunked body is read in the clear, so that its end can be seen.
+	chunked atomic.Bool
+	// dozingSince belongs to whoever polls.
+	dozingSince int64
+
 	// Only the reader touches these.
 	received int64
 	stamp    Stamp
@@ -60,11 +65,18 @@ func (s *Socket) handle(events uint32, scratch *receiver, due int64) {
 	if events&closed != 0 {
 		s.hungUp.Store(true)
 	}
-	if events&(unix.EPOLLIN|closed) != 0 {
+	if events&(unix.EPOLLIN|closed) != 0 && s.aborted.Load() == nil {
 		s.mu.Lock()
 		s.inbox.fill(s.fd, scratch, s.hungUp.Load(), due, s.poller.clock)
+		doze := s.poller.batching && s.chunked.Load() && s.inbox.mayDoze()
 		s.mu.Unlock()
-		signal(s.readable)
+		if !doze {
+			s.dozingSince = 0
+			signal(s.readable)
+		} else if s.dozingSince == 0 {
+			s.dozingSince = s.poller.lastPoll.Load()
+			s.poller.dozers = append(s.poller.dozers, dozer{s, s.dozingSince})
+		}
 	}
 	if events&(unix.EPOLLOUT|closed) != 0 {
 		signal(s.writable)
@@ -78,7 +90,8 @@ func signal(c chan struct{}) {
 	}
 }
 
-// Abort makes every read and write, waiting or to come, fail with cause.
+// Abort makes every write fail with cause, and every read once what had already
+// arrived has been read.
 func (s *Socket) Abort(cause error) {
 	s.aborted.CompareAndSwap(nil, &cause)
 	s.hungUp.Store(true)
@@ -92,17 +105,18 @@ func (s *Socket) Stamp() Stamp { return s.stamp }
 // Read returns bytes that arrived together, so that one Stamp fits them all.
 func (s *Socket) Read(b []byte) (int, error) {
 	for len(b) > 0 {
-		if cause := s.aborted.Load(); cause != nil {
-			return 0, *cause
-		}
+		cause := s.aborted.Load()
 		s.mu.Lock()
-		if s.inbox.overflowed() {
+		if cause == nil && s.inbox.overflowed() {
 			s.inbox.fill(s.fd, &receiver{buf: b}, s.hungUp.Load(), s.inbox.behindSince, s.poller.clock)
 		}
 		n, err := s.inbox.take(b, &s.stamp)
 		s.mu.Unlock()
 		if s.received += int64(n); n > 0 || err != nil {
 			return n, err
+		}
+		if cause != nil {
+			return 0, *cause
 		}
 		<-s.readable
 		s.poller.Tend()

@@ -45,3 +45,31 @@ func TestBatchingOnlyWhereItCostsNoAccuracy(t *testing.T) {
 		}
 	}
 }
+
+func TestAReaderDozesOnlyInMidStream(t *testing.T) {
+	const event = "9\r\ndata: a\n\n\r\n"
+	for data, want := range map[string]bool{
+		event:                     true,
+		event + event:             true,
+		event + "0\r\n\r\n":       false,
+		event + "0\r\n":           false,
+		"\r\n":                    false,
+		"9\r\ndata: a":            false,
+		"0\r\nTrailer: 1\r\n\r\n": false,
+	} {
+		if got := (&inbox{data: []byte(data), pieces: make([]piece, 1)}).mayDoze(); got != want {
+			t.Errorf("%q: got %v", data, got)
+		}
+	}
+	if (&inbox{data: []byte(event), pieces: make([]piece, dozePieces)}).mayDoze() {
+		t.Error("a reader dozes on with a full inbox")
+	}
+}
+
+func TestDozersWakeInTime(t *testing.T) {
+	old, recent := &Socket{readable: make(chan struct{}, 1), dozingSince: 1}, &Socket{readable: make(chan struct{}, 1), dozingSince: 5}
+	p := Poller{dozers: []dozer{{old, 1}, {recent, 2}, {recent, 5}}} // recent woke once since 2
+	if p.wakeDozers(4); len(old.readable) != 1 || len(recent.readable) != 0 || len(p.dozers) != 1 {
+		t.Errorf("woke %d and %d, leaving %d", len(old.readable), len(recent.readable), len(p.dozers))
+	}
+}
