@@ -10,8 +10,6 @@ import (
 	"hash"
 	"io"
 
-	"github.com/klauspost/compress/zstd"
-
 	"airgauge/bundle/manifest"
 	"airgauge/internal/exit"
 )
@@ -23,13 +21,13 @@ const maxEndZeros = 1 << 20
 // goroutines of its own, so decompression overlaps the caller's hashing.
 type archive struct {
 	ctx     context.Context
-	decoder *zstd.Decoder
+	decoder *inflater
 	buffer  []byte
 	seen    map[string]bool
 }
 
 func newArchive(ctx context.Context, r io.Reader) (*archive, error) {
-	decoder, err := zstd.NewReader(newFrames(ctx, r), zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderLowmem(false))
+	decoder, err := newInflater(newFrames(ctx, r))
 	return &archive{ctx: ctx, decoder: decoder, buffer: make([]byte, maxBlock), seen: map[string]bool{}}, err
 }
 

@@ -40,15 +40,24 @@ func newFrames(ctx context.Context, r io.Reader) *frames {
 	return &frames{source: s, r: bufio.NewReaderSize(s, 2*maxBlock)}
 }
 
+// next returns a frame's header, a block or the trailer, valid until the next call.
+func (f *frames) next() (piece []byte, err error) {
+	if f.inFrame {
+		err = f.nextBlock()
+	} else {
+		err = f.nextFrame()
+	}
+	piece, f.piece = f.piece, nil
+	return piece, err
+}
+
 func (f *frames) Read(p []byte) (int, error) {
 	if len(f.piece) == 0 {
-		next := f.nextFrame
-		if f.inFrame {
-			next = f.nextBlock
-		}
-		if err := next(); err != nil {
+		piece, err := f.next()
+		if err != nil {
 			return 0, err
 		}
+		f.piece = piece
 	}
 	n := copy(p, f.piece)
 	f.piece = f.piece[n:]
