@@ -22,6 +22,7 @@ linters:
             - "!$test"
           deny:
             - {pkg: airgauge/bundle/fetch, desc: run holds no code that reaches the internet}
+            - {pkg: airgauge/internal/oci, desc: run holds no code that reaches the internet}
             - {pkg: airgauge/internal/ingest, desc: only bundle prepares inputs}
             - {pkg: airgauge/internal/stage, desc: only bundle prepares inputs}
         portable:
@@ -30,6 +31,7 @@ linters:
             - "${base-path}/cmd/bundle/**"
             - "${base-path}/internal/stage/**"
             - "${base-path}/internal/ingest/**"
+            - "${base-path}/internal/oci/**"
             - "!$test"
           deny:
             - {pkg: airgauge/internal/seal, desc: bundle holds no Linux-only code}
@@ -38,15 +40,18 @@ linters:
         archive:
           files:
             - "${base-path}/bundle/**"
+            - "${base-path}/internal/layout/**"
             - "!${base-path}/bundle/fetch/**"
             - "!$test"
           deny:
             - {pkg: net$, desc: the archive has no network code}
             - {pkg: net/http, desc: the archive has no network code}
             - {pkg: airgauge/bundle/fetch, desc: the archive has no network code}
+            - {pkg: airgauge/internal/oci, desc: the archive has no network code}
         values:
           list-mode: lax
           files:
+            - "${base-path}/internal/engine/**"
             - "${base-path}/internal/plan/**"
             - "${base-path}/internal/result/**"
             - "${base-path}/internal/stats/**"
@@ -54,6 +59,7 @@ linters:
             - "!$test"
           allow:
             - airgauge/internal/atomicfile
+            - airgauge/internal/clock
             - airgauge/internal/draw
             - airgauge/internal/exit
             - airgauge/internal/jsonlimit
@@ -75,6 +81,10 @@ linters:
             - {pkg: airgauge/internal/report, desc: the engine knows no report or front end}
             - {pkg: airgauge/internal/launch, desc: the engine knows no report or front end}
             - {pkg: airgauge/internal/compat, desc: the engine knows no report or front end}
+            - {pkg: airgauge/internal/merge, desc: the engine knows no report or front end}
+            - {pkg: airgauge/internal/telemetry, desc: the engine reads only stored telemetry}
+            - {pkg: airgauge/gpu, desc: the engine reads only stored telemetry}
+            - {pkg: airgauge/internal/fence, desc: the engine is given its dialer}
             - {pkg: airgauge/internal/sim, desc: the simulator and the client share no parser}
         simulator:
           list-mode: lax
@@ -91,7 +101,7 @@ linters:
     forbidigo:
       forbid:
         - pattern: ^http\.((Default)?(Client|Transport)|Get|Head|Post|PostForm)$
-          msg: only bundle/fetch and the metrics scraper use an HTTP client
+          msg: only bundle/fetch, oci and the metrics scraper use an HTTP client
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -102,7 +112,7 @@ linters:
       - linters: [errcheck]
         text: "Close` is not checked"
       - linters: [forbidigo]
-        path: (^|/)(bundle/fetch|internal/telemetry/scrape|rig)/|_test\.go$
+        path: (^|/)(bundle/fetch|internal/oci|internal/telemetry/scrape|rig)/|_test\.go$
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"airgauge/bundle/manifest"
+	"airgauge/internal/layout"
 )
 
 const (
@@ -48,7 +49,7 @@ type Options struct {
 	// Digest, if set, is the only one admitted, spelled as Bundle.Digest does.
 	Digest string
 
-	Store Store // nil keeps nothing
+	Store Store // such as InMemory(); nil keeps nothing
 	// Copy, if set, gets the bundle's own bytes as they are read. They are of no
 	// use after an error.
 	Copy io.Writer
@@ -82,7 +83,7 @@ func (b *Bundle) Manifest() *manifest.Manifest { return b.head.manifest }
 // Proof returns, by path, what stock tools need to check the files: the checksum
 // list, the signatures of trusted keys, and the manifest.
 func (b *Bundle) Proof() map[string][]byte {
-	proof := map[string][]byte{sumsPath: slices.Clone(b.head.sums), manifest.Path: slices.Clone(b.head.manifestText)}
+	proof := map[string][]byte{sumsPath: slices.Clone(b.head.sums), layout.Manifest: slices.Clone(b.head.manifestText)}
 	for _, s := range b.head.signatures {
 		if s.trusted {
 			proof[s.path] = slices.Clone(s.text)

@@ -23,6 +23,7 @@ import (
 
 	"airgauge/bundle/manifest"
 	"airgauge/internal/exit"
+	"airgauge/internal/layout"
 )
 
 func isRefusal(err error) bool { return exit.Code(err) == exit.Refused }
@@ -107,7 +108,7 @@ func TestHeadersAgreeWithArchiveTar(t *testing.T) {
 			name: strings.Join(rapid.SliceOfN(word, 1, 8).Draw(t, "words"), "/"),
 			size: rapid.OneOf(rapid.Int64Range(0, 1<<40), rapid.Int64Range(8<<30-1, 8<<30)).Draw(t, "size"),
 		}
-		if manifest.ValidPath(h.name) != nil {
+		if layout.ValidPath(h.name) != nil {
 			t.Skip()
 		}
 		theirs, err := tar.NewReader(bytes.NewReader(h.encode())).Next()

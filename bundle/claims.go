@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"airgauge/bundle/manifest"
+	"airgauge/internal/layout"
 )
 
 // maxClaims bounds the values of a manifest that nobody vouches for, as each can
@@ -35,7 +36,7 @@ func readClaims(a *archive) (*Claims, error) {
 		return nil, err
 	}
 	if bytes.Count(h.manifestText, []byte(",")) > maxClaims {
-		return nil, altered("%s has more values than the limit of %d", manifest.Path, maxClaims)
+		return nil, altered("%s has more values than the limit of %d", layout.Manifest, maxClaims)
 	}
 	if err := h.parseManifest(); err != nil {
 		return nil, err

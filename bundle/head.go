@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"airgauge/bundle/manifest"
+	"airgauge/internal/layout"
 )
 
 // head is what comes before a bundle's files.
@@ -100,7 +101,7 @@ func (h *head) admit(opts Options) error {
 
 // readManifest reads the manifest's text, which must be the entry that comes next.
 func (h *head) readManifest(a *archive, next header) (err error) {
-	if err := expect(next, manifest.Path); err != nil {
+	if err := expect(next, layout.Manifest); err != nil {
 		return err
 	}
 	h.manifestText, err = a.readSmall(next, maxManifest)
@@ -113,25 +114,25 @@ func (h *head) parseManifest() error {
 	if err != nil {
 		return altered("%s: %w", sumsPath, err)
 	}
-	if hashOf(h.manifestText) != sums[manifest.Path] {
-		return wrongHash(manifest.Path)
+	if hashOf(h.manifestText) != sums[layout.Manifest] {
+		return wrongHash(layout.Manifest)
 	}
-	delete(sums, manifest.Path)
+	delete(sums, layout.Manifest)
 
 	m, err := manifest.Parse(h.manifestText)
 	if errors.Is(err, manifest.ErrTooNew) {
 		return tooNew(err)
 	} else if err != nil {
-		return altered("%s: %w", manifest.Path, err)
+		return altered("%s: %w", layout.Manifest, err)
 	}
 	for i, f := range m.Files {
 		if m.Files[i].SHA256 = sums[f.Path]; sums[f.Path] == "" {
-			return altered("%q is in %s but not in %s", f.Path, manifest.Path, sumsPath)
+			return altered("%q is in %s but not in %s", f.Path, layout.Manifest, sumsPath)
 		}
 		delete(sums, f.Path)
 	}
 	if len(sums) > 0 {
-		return altered("%.300q is in %s but not in %s", slices.Min(slices.Collect(maps.Keys(sums))), sumsPath, manifest.Path)
+		return altered("%.300q is in %s but not in %s", slices.Min(slices.Collect(maps.Keys(sums))), sumsPath, layout.Manifest)
 	}
 	h.manifest = m
 	return nil

@@ -8,7 +8,7 @@ import (
 	"path"
 	"strings"
 
-	"airgauge/bundle/manifest"
+	"airgauge/internal/layout"
 )
 
 // A bundle has exactly one header block for each file. archive/tar is given only
@@ -39,7 +39,7 @@ type header struct {
 // padding is the count of zeros that follow a file of that size.
 func padding(size int64) int64 { return -size & (blockSize - 1) }
 
-// encode needs a name that manifest.ValidPath accepts.
+// encode needs a name that layout.ValidPath accepts.
 func (h header) encode() []byte {
 	block := make([]byte, blockSize)
 	name := h.name
@@ -86,7 +86,7 @@ func parseHeader(block []byte) (header, error) {
 	if flag := block[typeAt]; flag != tar.TypeReg && flag != 0 {
 		return header{}, altered("%q is %s, and a bundle holds only regular files", name, describeType(flag))
 	}
-	if err := manifest.ValidPath(name); err != nil {
+	if err := layout.ValidPath(name); err != nil {
 		return header{}, altered("entry %w", err)
 	}
 	h, err := tar.NewReader(bytes.NewReader(block)).Next()

@@ -6,8 +6,8 @@ import (
 	"io"
 	"slices"
 
-	"airgauge/bundle/internal/layout"
 	"airgauge/bundle/manifest"
+	"airgauge/internal/layout"
 )
 
 // Open verifies the bundle at path in one pass, and keeps the chosen files in

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"airgauge/bundle/manifest"
+	"airgauge/internal/layout"
 )
 
 func TestEveryChangedByteOfTheFileIsRefused(t *testing.T) {
@@ -74,7 +75,7 @@ func TestHostileArchives(t *testing.T) {
 	added := func(m member) []byte { return f.pack(splice(last, last, m)) }
 	edited := func(old, changed string) []byte {
 		text := strings.ReplaceAll(string(good[manifestAt].data), old, changed)
-		return f.pack(f.resign(splice(manifestAt, manifestAt+1, newMember(manifest.Path, text))))
+		return f.pack(f.resign(splice(manifestAt, manifestAt+1, newMember(layout.Manifest, text))))
 	}
 	padded := tarOf(good)
 	padded[len(padded)-2*blockSize-1] = 'x'
@@ -118,7 +119,7 @@ func TestHostileArchives(t *testing.T) {
 		"bomb in a file":    {inPlace(rowsAt, member{block: header{rowsPath, 1 << 50}.encode()}), "signed size"},
 		"bomb in the list":  {inPlace(0, member{block: header{sumsPath, 1 << 50}.encode()}), "the limit is"},
 		"bomb in signature": {inPlace(1, member{block: header{signaturePath, 1 << 20}.encode()}), "the limit is"},
-		"bomb in manifest":  {inPlace(manifestAt, member{block: header{manifest.Path, 1 << 50}.encode()}), "the limit is"},
+		"bomb in manifest":  {inPlace(manifestAt, member{block: header{layout.Manifest, 1 << 50}.encode()}), "the limit is"},
 		"bomb of zeros":     {f.compress(append(tarOf(good), make([]byte, 2*maxEndZeros)...)), "after the end"},
 		"huge window":       {[]byte(frameMagic + "\x00\xa8\x01\x00\x00"), "window of 2048 MiB"},
 		"data in padding":   {f.compress(padded), "padding"},
@@ -143,7 +144,7 @@ func TestHostileArchives(t *testing.T) {
 	}
 
 	// A later format may change every other field, and every path.
-	later := f.resign(append(good[:2:2], newMember(manifest.Path, `{"format": 2, "files": 7}`), newMember("new/place", "x")))
+	later := f.resign(append(good[:2:2], newMember(layout.Manifest, `{"format": 2, "files": 7}`), newMember("new/place", "x")))
 	if err := f.check(t, f.pack(later), isTooNew, "format 2"); err != nil {
 		t.Error(err)
 	}

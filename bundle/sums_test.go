@@ -9,13 +9,14 @@ import (
 	"pgregory.net/rapid"
 
 	"airgauge/bundle/manifest"
+	"airgauge/internal/layout"
 )
 
 func TestValidPathsStayInsideAndSurviveTheList(t *testing.T) {
 	part := rapid.SampledFrom([]string{"a", "é", ".", "..", "/", "/", " ", "*", `\`, "\n", "\r", "\x00", "\xff"})
 	rapid.Check(t, func(t *rapid.T) {
 		path := strings.Join(rapid.SliceOfN(part, 0, 5).Draw(t, "parts"), "")
-		if manifest.ValidPath(path) != nil {
+		if layout.ValidPath(path) != nil {
 			return
 		}
 		sum := strings.Repeat("0f", 32)

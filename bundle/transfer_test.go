@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"airgauge/bundle/manifest"
+	"airgauge/internal/layout"
 	"airgauge/internal/parts"
 )
 
@@ -120,7 +121,7 @@ func TestCountersignReplacesAFalseSignature(t *testing.T) {
 func TestClaimsAreBounded(t *testing.T) {
 	f := newFixture(t)
 	claims := func(text string) (*Claims, error) {
-		return ReadClaims(t.Context(), save(t, f.pack(f.resign(append(f.members()[:2], newMember(manifest.Path, text))))))
+		return ReadClaims(t.Context(), save(t, f.pack(f.resign(append(f.members()[:2], newMember(layout.Manifest, text))))))
 	}
 	if c, err := claims(`{"format": 1, "name": "n"}`); err != nil || c.Manifest.Name != "n" || !slices.Equal(c.Signers, []string{f.key.ID()}) {
 		t.Errorf("got %+v and %v", c, err)

@@ -9,9 +9,9 @@ import (
 	"math"
 	"slices"
 
-	"airgauge/bundle/internal/layout"
 	"airgauge/bundle/manifest"
 	"airgauge/internal/exit"
+	"airgauge/internal/layout"
 )
 
 // Entry is a file to put in a bundle.
@@ -84,7 +84,7 @@ func (h *head) write(w io.Writer) (*compressor, error) {
 	if err := c.cut(); err != nil {
 		return nil, err
 	}
-	_, err = c.Write(smallEntry(manifest.Path, h.manifestText))
+	_, err = c.Write(smallEntry(layout.Manifest, h.manifestText))
 	return c, err
 }
 
@@ -93,7 +93,7 @@ func describe(m *manifest.Manifest) (text, sums []byte, err error) {
 	if text, err = m.Encode(); err != nil {
 		return nil, nil, err
 	}
-	sums = formatSums(append([]manifest.File{{Path: manifest.Path, SHA256: hashOf(text)}}, m.Files...))
+	sums = formatSums(append([]manifest.File{{Path: layout.Manifest, SHA256: hashOf(text)}}, m.Files...))
 	if len(text) > maxManifest || len(sums) > maxSums {
 		return nil, nil, fmt.Errorf("the manifest is over its limit of %d MiB, or the checksum list over its %d MiB", maxManifest>>20, maxSums>>20)
 	}

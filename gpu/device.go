@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"github.com/NVIDIA/go-nvml/pkg/nvml"
-
-	"airgauge/internal/result"
 )
 
 // slowInterval separates the readings of a slow probe.
@@ -75,12 +73,12 @@ func readFacts(library nvml.Interface, handle nvml.Device) *Facts {
 		facts.Unknown["processes"] = explain(code)
 		return facts
 	}
-	facts.Processes = []result.GPUProcess{}
+	facts.Processes = []Process{}
 	const most = 256 // keeps the reading within a packet
 	for _, p := range processes[:min(len(processes), most)] {
 		// Not NVML's name for it, which comes from a command line that may hold a key.
 		name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/comm", p.Pid))
-		process := result.GPUProcess{PID: int(p.Pid), Name: strings.TrimSpace(string(name))}
+		process := Process{PID: int(p.Pid), Name: strings.TrimSpace(string(name))}
 		if p.UsedGpuMemory != math.MaxUint64 {
 			process.Memory = new(float64(p.UsedGpuMemory) / 1e9)
 		}

@@ -4,13 +4,11 @@
 //
 // A driver call can hang or kill its caller, so NVML runs in a helper process:
 // the program itself, started again. A fault there costs only the telemetry.
+// Call [ServeHelper] first in main, and then [Start].
 package gpu
 
 import (
-	"slices"
 	"time"
-
-	"airgauge/internal/result"
 )
 
 // Reading is one look at one GPU or MIG instance. Every metric of its kind is
@@ -25,7 +23,9 @@ type Reading struct {
 	Parent string
 	// Index is the board's in NVML, as nvidia-smi shows it. CUDA may number GPUs otherwise.
 	Index int
-	// Values holds each metric that could be read, in its [Unit].
+	// Values holds each metric that could be read, by the keys and in the
+	// units of docs/telemetry.md. Counts are the driver's running totals,
+	// "energy_counter" is one in J, and "throttle_reasons" is NVML's bit mask.
 	Values map[string]float64
 	// Missing says why each other metric could not.
 	Missing map[string]string
@@ -33,14 +33,20 @@ type Reading struct {
 	Facts *Facts
 }
 
-// Facts are the driver's version and the processes that hold a device.
-type Facts = result.GPUFacts
+// Facts are read once for each device.
+type Facts struct {
+	// Driver is the driver's version.
+	Driver string
+	// Processes hold the device for computing. It is nil if that is unknown.
+	Processes []Process
+	// Unknown gives the reason for each fact that is missing.
+	Unknown map[string]string
+}
 
-// Unit returns the unit of a metric, or "" for an unknown key. A GB is 10^9 bytes.
-func Unit(key string) string {
-	all := result.GPUSeries()
-	if i := slices.IndexFunc(all, func(s result.Series) bool { return s.Key == key }); i >= 0 {
-		return all[i].Unit
-	}
-	return ""
+// Process is a process that holds a device.
+type Process struct {
+	PID  int
+	Name string
+	// Memory is in GB of 10^9 bytes, and nil if it is unknown.
+	Memory *float64
 }

@@ -12,12 +12,11 @@ import (
 	"testing"
 	"time"
 
-	"airgauge/internal/helper"
 	"airgauge/internal/nvmlstub"
 )
 
 func TestMain(m *testing.M) {
-	helper.Dispatch(os.Args, map[string]func() int{HelperName: HelperMain})
+	ServeHelper()
 	m.Run()
 }
 
@@ -101,14 +100,6 @@ func TestReadings(t *testing.T) {
 	}
 	if !maps.Equal(first.Values, want) {
 		t.Errorf("got %v, want %v", first.Values, want)
-	}
-}
-
-func TestUnit(t *testing.T) {
-	for key, want := range map[string]string{"gpu_utilization": "%", "gpu_memory_used": "GB", "total_gpu_memory": "GB", "gpu_power_usage": "W", "energy_counter": "J", "other": ""} {
-		if got := Unit(key); got != want {
-			t.Errorf("Unit(%q) = %q, want %q", key, got, want)
-		}
 	}
 }
 

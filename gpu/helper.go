@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"net"
 	"sync"
 	"time"
 
@@ -17,8 +17,7 @@ import (
 	"airgauge/internal/helper"
 )
 
-// HelperName names the sampler's process on its hidden command line.
-const HelperName = "nvml"
+const helperName = "nvml"
 
 // The parent sends Options, then a byte whenever it wants a reading at once, and
 // at last shuts its side to ask for a final one. The helper sends messages.
@@ -33,20 +32,11 @@ type message struct {
 
 const packetLimit = 64 << 10
 
-// HelperMain is the main function of the sampler's process.
-func HelperMain() int {
-	if err := serve(); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		return 1
-	}
-	return 0
-}
+// ServeHelper must be the first call in main of a program that calls [Start].
+// In the helper process it samples, and never returns. In any other it returns at once.
+func ServeHelper() { helper.Serve(helperName, serve) }
 
-func serve() error {
-	parent, err := helper.Parent()
-	if err != nil {
-		return err
-	}
+func serve(parent *net.UnixConn) error {
 	var opts Options
 	if err := json.NewDecoder(parent).Decode(&opts); err != nil {
 		return err

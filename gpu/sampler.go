@@ -49,13 +49,13 @@ type Sampler struct {
 }
 
 // Start starts the helper and returns without waiting for the driver, whose
-// absence shows in [Sampler.Err]. Call it before the fence is raised.
+// absence shows in [Sampler.Err]. It needs exec, so it comes before any fence.
 func Start(opts Options) (*Sampler, error) {
 	if opts.Interval < 0 {
 		return nil, fmt.Errorf("the GPU sampling interval %v is negative", opts.Interval)
 	}
 	opts.Interval = cmp.Or(opts.Interval, 100*time.Millisecond)
-	process, err := helper.Start(HelperName)
+	process, err := helper.Start(helperName)
 	if err != nil {
 		return nil, err
 	}

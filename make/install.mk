@@ -10,3 +10,4 @@ install: build
 reference: build
 	bin/bundle manual markdown >docs/commands/bundle.md
 	bin/run manual markdown >docs/commands/run.md
+	$(GO) test -trimpath -count=1 ./testscripts -run TestAPI -update-api

@@ -20,6 +20,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"airgauge/internal/engine"
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
 	"airgauge/internal/sim"
@@ -81,7 +82,7 @@ func (rig *trialRig) run(ctx context.Context, t *testing.T, p plan.Plan) *trial 
 	t.Helper()
 	got := &trial{folder: result.Folder(t.TempDir())}
 	var err error
-	got.summary, err = runner.Run(ctx, p, runner.Env{
+	got.summary, err = runner.Engine().Run(ctx, p, engine.Env{
 		Dial: transporttest.Dial, Tokenizer: rig.tokenizer,
 		Output: func(*plan.Plan) (result.Folder, error) { return got.folder, nil },
 	})
@@ -98,7 +99,7 @@ func (rig *trialRig) run(ctx context.Context, t *testing.T, p plan.Plan) *trial 
 	if r := got.Requests; r.Sent != r.OK+r.Failed+r.Cancelled || r.Sent+r.Warmup != len(got.records) {
 		t.Errorf("%+v do not add up to %d records", r, len(got.records))
 	}
-	rebuilt, err := runner.Summarize(got.folder)
+	rebuilt, err := runner.Engine().Summarize(got.folder)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -163,7 +163,7 @@ func TestInterruptedAndKilledRuns(t *testing.T) {
 		if err := os.WriteFile(got.folder.Path(result.LevelsFile), levels[:keep], 0o600); err != nil {
 			t.Fatal(err)
 		}
-		killed, err := runner.Summarize(got.folder)
+		killed, err := runner.Engine().Summarize(got.folder)
 		if err != nil {
 			t.Fatal(err)
 		}

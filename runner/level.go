@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"airgauge/internal/engine"
+	"airgauge/internal/plan"
 	"airgauge/internal/result"
 	"airgauge/runner/internal/exchange"
 	"airgauge/runner/internal/kserve"
@@ -14,30 +16,18 @@ import (
 	"airgauge/runner/internal/workload"
 )
 
-// Level is one load to measure.
-type Level struct {
-	// Index tells the levels of a session apart, in records and in prompts.
-	Index int
-	Plan  Plan
-	// Stop, if set, ends the level in place of the plan's duration or windows.
-	Stop StopRule
-
-	// These wait for the other levels of MeasureTogether.
-	meetToStart, meetToStop func(context.Context)
-}
-
 // Why a level's requests are given up, other than by the caller's context.
 var (
 	errServerLost = errors.New("the server stopped answering")
 	errGraceOver  = errors.New("the grace period is over")
 )
 
-// level is a Level as it runs.
+// level is an engine.Level as it runs.
 type level struct {
-	*Session
+	*session
 	index    int
-	plan     *Plan
-	stop     StopRule
+	plan     *plan.Plan
+	stop     engine.StopRule
 	workload *workload.Workload
 	callers  []exchange.Caller // one for each URL
 	feeds    []*kserve.Feed    // one for each model of a KServe plan
@@ -45,6 +35,7 @@ type level struct {
 	log      result.LevelLog
 	started  int64
 
+	// These wait for the other levels of measureTogether.
 	meetToStart, meetToStop func(context.Context)
 
 	// calls governs requests in flight; abort gives them all up.
@@ -65,10 +56,12 @@ type level struct {
 	software  atomic.Pointer[string]
 }
 
-// Measure runs one level and returns its figures. An interrupt or a lost server
-// is no error: the level's Ending says so.
-func (s *Session) Measure(ctx context.Context, spec Level) (result.Level, error) {
-	l := &level{Session: s, index: spec.Index, plan: &spec.Plan, stop: spec.Stop, meetToStart: spec.meetToStart, meetToStop: spec.meetToStop}
+func (s *session) Measure(ctx context.Context, spec engine.Level) (result.Level, error) {
+	return s.measure(ctx, spec, nil, nil)
+}
+
+func (s *session) measure(ctx context.Context, spec engine.Level, meetToStart, meetToStop func(context.Context)) (result.Level, error) {
+	l := &level{session: s, index: spec.Index, plan: &spec.Plan, stop: spec.Stop, meetToStart: meetToStart, meetToStop: meetToStop}
 	l.calls, l.abort = context.WithCancelCause(ctx)
 	defer l.abort(nil)
 	l.inFlight = newCrew()

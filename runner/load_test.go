@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"airgauge/internal/engine"
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
 	"airgauge/internal/tokenizer/tokenizertest"
@@ -47,9 +48,9 @@ func underLoad(t *testing.T, flags string, hold func(ctx context.Context, n int)
 		t.Fatal(err)
 	}
 	folder := result.Folder(t.TempDir())
-	summary, err := Run(t.Context(), p, Env{
+	summary, err := Engine().Run(t.Context(), p, engine.Env{
 		Dial: transporttest.Dial, Tokenizer: os.DirFS(tokenizertest.Folder(t, tokenizertest.BERT)),
-		Output: func(*Plan) (result.Folder, error) { return folder, nil },
+		Output: func(*plan.Plan) (result.Folder, error) { return folder, nil },
 	})
 	if err != nil {
 		t.Fatal(err)

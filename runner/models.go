@@ -23,7 +23,7 @@ func briefly(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 // findModel asks the server for its model, if the plan names none.
-func (s *Session) findModel(ctx context.Context) error {
+func (s *session) findModel(ctx context.Context) error {
 	if len(s.plan.Endpoint.Models) > 0 {
 		return nil
 	}
@@ -51,7 +51,7 @@ func (s *Session) findModel(ctx context.Context) error {
 	return nil
 }
 
-func (s *Session) listModels(ctx context.Context, i int) ([]string, error) {
+func (s *session) listModels(ctx context.Context, i int) ([]string, error) {
 	ctx, cancel := briefly(ctx)
 	defer cancel()
 	if s.triton != nil {

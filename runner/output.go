@@ -12,15 +12,14 @@ import (
 	"airgauge/internal/version"
 )
 
-// Folder returns the result folder; empty until a level has begun.
-func (s *Session) Folder() result.Folder {
+func (s *session) Folder() result.Folder {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.folder
 }
 
 // openOutput makes the folder, the first time.
-func (s *Session) openOutput() error {
+func (s *session) openOutput() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.folder != "" {
@@ -41,7 +40,7 @@ func (s *Session) openOutput() error {
 }
 
 // claim keeps a second run out of the folder until this one ends.
-func (s *Session) claim(folder result.Folder) (err error) {
+func (s *session) claim(folder result.Folder) (err error) {
 	if s.lock, err = os.Open(string(folder)); err != nil {
 		return err
 	}
@@ -52,7 +51,7 @@ func (s *Session) claim(folder result.Folder) (err error) {
 	return nil
 }
 
-func (s *Session) openLogs(folder result.Folder) (err error) {
+func (s *session) openLogs(folder result.Folder) (err error) {
 	if s.records, err = folder.OpenLog(result.RecordsFile); err == nil {
 		s.levels, err = folder.OpenLog(result.LevelsFile)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"airgauge/internal/engine"
 	"airgauge/internal/result"
 )
 
@@ -28,9 +29,9 @@ func (l *level) reportProgress() (stop func()) {
 	return func() { cancel(); <-done }
 }
 
-func (l *level) progress() Progress {
+func (l *level) progress() engine.Progress {
 	p := l.phase.Load()
-	now := Progress{
+	now := engine.Progress{
 		Level: l.index, Warmup: p.name == result.Warmup, Share: -1,
 		Ended: int(p.ended.Load()), Failed: int(p.failed.Load()), InFlight: int(l.active.Load()),
 	}

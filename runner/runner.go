@@ -1,81 +1,84 @@
-// Package runner is the profiling engine: it runs a Plan against a server and
-// returns the Result. It reads only the files, and reaches only the addresses,
-// that its Env hands it.
+// Package runner profiles an inference server: [ParsePlan] says what to measure,
+// and [Run] measures it, given the files and a dialer.
 //
-// Run measures one load. A Session measures several, one after another, into
-// one result.
+// It is the engine of the run command, with that command's settings and
+// summary.json. It raises no fence and reads no telemetry. It needs Linux, and
+// the tokenizer library that "make lib" builds.
 package runner
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
+	"net"
+	"os"
 
-	"airgauge/internal/clock"
+	"airgauge/internal/engine"
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
 )
 
-// Plan says what to measure.
-type Plan = plan.Plan
-
-// Result is a run's summary.
-type Result = result.Summary
-
-// Env is all that the engine may touch.
+// Env is what a run may touch.
 type Env struct {
-	// Dial returns a connected, non-blocking socket for one of the plan's addresses.
-	// An error that is net.ErrClosed says that it never will again, and ends the run.
-	Dial func(ctx context.Context, network, address string) (fd int, err error)
-	// Tokenizer holds a tokenizer's files. It may be nil if prompts are not synthetic.
-	Tokenizer fs.FS
-	// Files holds the plan's dataset, at the path Dataset, and its media.
-	Files   fs.FS
-	Dataset string
-	// InputData has the tensors behind each name in the plan's input data.
-	InputData map[string]InputData
-
-	// Clock times the run.
-	Clock clock.Clock
-	// Provenance is the start of run.json; the engine adds the rest.
-	Provenance result.Run
-	// Output returns the folder for the results. It is called once, with the
-	// plan made whole, and only when the server has been reached.
-	Output func(*Plan) (result.Folder, error)
-	// Resume, if set, is the folder of a stopped run of the same plan, whose
-	// finished levels are kept. Output must then return it.
-	Resume result.Folder
-
-	// Note, if set, is given what the user should know.
-	Note func(format string, args ...any)
-	// Progress, if set, is called several times a second during a level.
-	Progress func(Progress)
-	// Edge, if set, is called as each measured span starts and ends. It may
-	// take a moment only when atRest says that the level has nothing in flight.
-	Edge func(atRest bool)
+	// Dial connects to the plan's URLs, as [net.Dialer.DialContext] does. Times
+	// come from the kernel, so it must return a plain socket: Run adds any TLS.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+	// Files holds the tokenizer, dataset and input data that the plan names, at
+	// their paths in a bundle. It is usually the FS of a bundle.Bundle.
+	Files fs.FS
+	// ArtifactDir is where the run makes its folder.
+	ArtifactDir string
 }
 
-// Progress is the state of a level.
-type Progress struct {
-	Level  int
-	Warmup bool
-	// The counts are of the current phase.
-	Ended, Failed, InFlight int
-	// Share is how much of the phase is done, from 0 to 1; negative if unknown.
-	Share float64
-	// Over is set in a level's last call.
-	Over bool
+// Result is what a run measured.
+type Result struct {
+	// Folder holds the records and summary.json. "run report" makes the other files.
+	Folder string
+	// Verdict is "valid", "suspect" or "invalid".
+	Verdict string
+	// Summary is the text of summary.json, which has a published JSON Schema.
+	Summary json.RawMessage
 }
 
-// Run measures p's one level. If ctx ends or the server is lost, the result holds what was
-// measured until then, and its verdict says so.
-func Run(ctx context.Context, p Plan, env Env) (*Result, error) {
-	s, err := Start(ctx, p, env)
-	if err != nil {
+// Run measures each level of p. If ctx ends or the server is lost, the result
+// holds what was measured until then, and its verdict says so. Once a level has
+// begun, a result may come with an error.
+func Run(ctx context.Context, p *Plan, env Env) (*Result, error) {
+	switch {
+	case p == nil || p.command == nil:
+		return nil, errors.New("there is no plan: get one from ParsePlan")
+	case env.Dial == nil || env.ArtifactDir == "":
+		return nil, errors.New("a run needs Env.Dial and Env.ArtifactDir")
+	}
+	var folder result.Folder
+	inner := engine.Env{Dial: detached(env.Dial), Provenance: provenance(p)}
+	inner.Output = func(p *plan.Plan) (_ result.Folder, err error) {
+		folder, err = result.NewFolderFor(env.ArtifactDir, p)
+		return folder, err
+	}
+	whole := p.plan
+	if err := findInputs(env.Files, &whole, &inner); err != nil {
 		return nil, err
 	}
-	defer s.Close()
-	err = s.MeasurePlan(ctx)
-	summary, summaryErr := s.Summary()
-	return summary, errors.Join(err, summaryErr)
+	summary, runErr := Engine().Run(ctx, whole, inner)
+	if summary == nil {
+		return nil, runErr
+	}
+	var text bytes.Buffer
+	if err := result.EncodeJSON(&text, summary); err != nil {
+		return nil, errors.Join(runErr, err)
+	}
+	return &Result{Folder: string(folder), Verdict: summary.Verdict.Status, Summary: text.Bytes()},
+		errors.Join(runErr, folder.WriteJSON(result.SummaryFile, summary))
+}
+
+// provenance claims no signature, seal or fence, as Run cannot know of any.
+func provenance(p *Plan) result.Run {
+	host, _ := os.Hostname() // a label only
+	return result.Run{Host: host, Command: p.command, Inputs: []result.Input{}, Isolation: result.Isolation{
+		Network: "process", NetworkReason: "a Go program made the connections",
+		Files: "unsealed", FilesReason: "a Go program supplied the files",
+	}}
 }

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"airgauge/internal/clock"
+	"airgauge/internal/engine"
 	"airgauge/internal/exit"
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
@@ -21,11 +22,10 @@ import (
 	"airgauge/runner/internal/workload"
 )
 
-// Session is a run in progress: a server that has been reached, and a folder
-// that its levels go into.
-type Session struct {
-	env       Env
-	plan      Plan
+// session implements engine.Session.
+type session struct {
+	env       engine.Env
+	plan      plan.Plan
 	id        string // starts each request's ID
 	addresses []plan.Address
 	tls       *tls.Config
@@ -54,8 +54,7 @@ type Session struct {
 	measured        map[int]result.Level
 }
 
-// Start loads the inputs and makes the plan whole. The session must be closed.
-func Start(ctx context.Context, p Plan, env Env) (*Session, error) {
+func start(ctx context.Context, p plan.Plan, env engine.Env) (*session, error) {
 	if err := p.Validate(); err != nil {
 		return nil, err
 	}
@@ -76,7 +75,7 @@ func Start(ctx context.Context, p Plan, env Env) (*Session, error) {
 		}
 	}
 	p.Workload.Salt = cmp.Or(p.Workload.Salt, stored.Plan.Workload.Salt, randomHex(8))
-	s := &Session{
+	s := &session{
 		env: env, plan: p, id: randomHex(4), scrubber: p.Server.Scrubber(),
 		inputs: workload.NewInputs(env.Files, env.Dataset), measured: map[int]result.Level{},
 	}
@@ -104,7 +103,7 @@ func Start(ctx context.Context, p Plan, env Env) (*Session, error) {
 	return s, nil
 }
 
-func (s *Session) open() (err error) {
+func (s *session) open() (err error) {
 	s.ballast = make([]byte, 32<<20)
 	if s.addresses, err = s.plan.Server.Addresses(); err != nil {
 		return err
@@ -123,12 +122,9 @@ func (s *Session) open() (err error) {
 	return err
 }
 
-// Plan returns the plan, with the salt and what was learned from the server
-// filled in. A level's plan should be a copy with another load or workload.
-func (s *Session) Plan() Plan { return s.plan }
+func (s *session) Plan() plan.Plan { return s.plan }
 
-// Server returns what is known of the server.
-func (s *Session) Server() result.Server {
+func (s *session) Server() result.Server {
 	server := result.Server{Local: s.env.Provenance.Server.Local, Preflight: s.probes}
 	for _, address := range s.addresses {
 		server.URLs = append(server.URLs, address.String())
@@ -136,8 +132,7 @@ func (s *Session) Server() result.Server {
 	return server
 }
 
-// Close frees the session. It writes nothing.
-func (s *Session) Close() {
+func (s *session) Close() {
 	if s.triton != nil {
 		for _, server := range s.triton.servers {
 			server.Close()

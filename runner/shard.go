@@ -2,10 +2,12 @@ package runner
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"airgauge/internal/exit"
 	"airgauge/internal/plan"
+	"airgauge/internal/result"
 	"airgauge/runner/internal/workload"
 )
 
@@ -25,7 +27,7 @@ func (l *level) awaitStart(ctx context.Context) error {
 	if shard.Split() && l.sequential() {
 		return exit.Usagef("--shard does not apply to a sequence model: leave it out")
 	}
-	if shard.StartAt == 0 || len(l.Measured()) > 0 {
+	if shard.StartAt == 0 || len(l.measuredLevels()) > 0 {
 		return nil
 	}
 	if wait := l.env.Clock.Until(shard.StartAt); wait < 0 {
@@ -46,4 +48,25 @@ func (l *level) outlineForeign(j *job) (err error) {
 	}
 	j.Conversation, err = l.workload.Conversation(j.at)
 	return err
+}
+
+// leastOverlap is the share of the longest shard's span that all must have in common.
+const leastOverlap = 0.8
+
+// shardReasons returns what is wrong with a merged run as such.
+func shardReasons(run *result.Run) []result.Reason {
+	if len(run.Shards) == 0 {
+		return nil
+	}
+	common, longest := run.Shards[0].Span, 0.0
+	for _, s := range run.Shards {
+		common = result.Interval{Start: max(common.Start, s.Span.Start), End: min(common.End, s.Span.End)}
+		longest = max(longest, s.Span.Seconds())
+	}
+	share := max(0, common.Seconds()) / longest
+	if !(share < leastOverlap) {
+		return nil
+	}
+	return []result.Reason{{Code: "shards_apart", Status: result.Suspect, Message: fmt.Sprintf(
+		"The shards all ran together for only %.0f%% of the time, so the server did not get the whole load. Give them one --start-at, check their clocks, and run for longer.", 100*share)}}
 }

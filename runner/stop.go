@@ -6,24 +6,14 @@ import (
 	"time"
 
 	"airgauge/internal/clock"
+	"airgauge/internal/engine"
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
 	"airgauge/runner/internal/pace"
 )
 
-// StopRule ends a level that has no fixed count, and picks its measured span.
-type StopRule interface {
-	// Observe is given each request as it ends, in any phase and from many
-	// goroutines. It must be quick, and must not keep the record.
-	Observe(*result.Record)
-	// Wait is called when measuring starts, and returns when sending should
-	// stop: with the window to report, and whether the level settled in it. Its
-	// results are ignored if ctx has ended.
-	Wait(ctx context.Context, start int64) (window result.Interval, settled bool)
-}
-
 // planStopRule returns nil for a load that stops only by count.
-func planStopRule(load *plan.Load, c clock.Clock) StopRule {
+func planStopRule(load *plan.Load, c clock.Clock) engine.StopRule {
 	switch {
 	case load.Window > 0:
 		return &untilStable{load: load, clock: c}

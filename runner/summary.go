@@ -5,23 +5,17 @@ import (
 	"slices"
 	"strings"
 
-	"airgauge/internal/merge"
 	"airgauge/internal/result"
 	"airgauge/internal/study"
-	"airgauge/internal/telemetry"
 	"airgauge/runner/internal/measure"
+	"airgauge/runner/internal/readings"
 	"airgauge/runner/internal/verdict"
 )
 
 // simulatorName starts the Server header of `run sim`.
 const simulatorName = "airgauge-sim"
 
-// Summarize works out a run's result from its folder alone, even if the run
-// was killed.
-func Summarize(folder result.Folder) (*Result, error) { return summarize(folder, nil) }
-
-// Summary returns the result so far, or nil if no level has begun.
-func (s *Session) Summary() (*Result, error) {
+func (s *session) Summary() (*result.Summary, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.folder == "" {
@@ -31,7 +25,7 @@ func (s *Session) Summary() (*Result, error) {
 }
 
 // summarize reads the records of the levels that are not in measured.
-func summarize(folder result.Folder, measured map[int]result.Level) (*Result, error) {
+func summarize(folder result.Folder, measured map[int]result.Level) (*result.Summary, error) {
 	run, err := folder.Run()
 	if err != nil {
 		return nil, err
@@ -40,7 +34,7 @@ func summarize(folder result.Folder, measured map[int]result.Level) (*Result, er
 	if err != nil {
 		return nil, err
 	}
-	summary := &Result{Run: run, Levels: []result.Level{}}
+	summary := &result.Summary{Run: run, Levels: []result.Level{}}
 	// A killed level has not stored the server's name.
 	summary.Simulated = slices.ContainsFunc(run.Server.Preflight, func(p result.Probe) bool { return strings.HasPrefix(p.Software, simulatorName) })
 	for _, log := range logs {
@@ -54,7 +48,7 @@ func summarize(folder result.Folder, measured map[int]result.Level) (*Result, er
 		summary.Levels = append(summary.Levels, level)
 		summary.Simulated = summary.Simulated || strings.HasPrefix(level.Software, simulatorName)
 	}
-	reasons, err := telemetry.Attach(summary, folder)
+	reasons, err := readings.Attach(summary, folder)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +58,7 @@ func summarize(folder result.Folder, measured map[int]result.Level) (*Result, er
 	if len(logs) == 0 {
 		reasons = verdict.Reasons(&result.Level{Ending: result.Unfinished}, &run.Plan)
 	}
-	reasons = append(reasons, merge.Reasons(&run)...)
+	reasons = append(reasons, shardReasons(&run)...)
 	studied := summary.Levels
 	if run.Plan.Endpoint.Triton.Together {
 		studied = nil // they are different models, not repeats of one setting

@@ -21,7 +21,7 @@ func FuzzSummarize(f *testing.F) {
 				t.Fatal(err)
 			}
 		}
-		if summary, err := runner.Summarize(folder); err == nil {
+		if summary, err := runner.Engine().Summarize(folder); err == nil {
 			if err := result.EncodeJSON(io.Discard, summary); err != nil {
 				t.Error(err)
 			}

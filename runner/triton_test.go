@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"airgauge/internal/engine"
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
 	"airgauge/internal/sim"
@@ -81,7 +82,7 @@ func TestIntervalsAreLooped(t *testing.T) {
 
 // afterRequests is a stop rule whose window runs between two snapshots of its own.
 type afterRequests struct {
-	session   *runner.Session
+	session   engine.Session
 	each      int64
 	seen      atomic.Int64
 	snapshots [2]*result.Statistics
@@ -105,7 +106,7 @@ func (a *afterRequests) Wait(ctx context.Context, _ int64) (result.Interval, boo
 func TestModelsMeasuredTogetherKeepUpTheirLoad(t *testing.T) {
 	url, _ := trialSim(t, sim.Config{TTFT: time.Millisecond})
 	folder := result.Folder(t.TempDir())
-	s, err := runner.Start(t.Context(), kservePlan(url, plan.GRPC, "plain", "ensemble"), runner.Env{
+	s, err := runner.Engine().Start(t.Context(), kservePlan(url, plan.GRPC, "plain", "ensemble"), engine.Env{
 		Dial: transporttest.Dial, Output: func(*plan.Plan) (result.Folder, error) { return folder, nil },
 	})
 	if err != nil {
@@ -116,10 +117,10 @@ func TestModelsMeasuredTogetherKeepUpTheirLoad(t *testing.T) {
 		t.Errorf("the facts are %+v", m)
 	}
 	rules := []*afterRequests{{session: s, each: 3}, {session: s, each: 5}}
-	levels := []runner.Level{{Index: 0, Plan: s.Plan(), Stop: rules[0]}, {Index: 1, Plan: s.Plan(), Stop: rules[1]}}
+	levels := []engine.Level{{Index: 0, Plan: s.Plan(), Stop: rules[0]}, {Index: 1, Plan: s.Plan(), Stop: rules[1]}}
 	levels[0].Plan.Endpoint.Models, levels[1].Plan.Endpoint.Models = []string{"plain"}, []string{"ensemble"}
 	levels[1].Plan.Load.WarmupRequests = 3
-	if err := s.MeasureTogether(t.Context(), levels); err != nil {
+	if err := runner.MeasureTogether(t.Context(), s, levels); err != nil {
 		t.Fatal(err)
 	}
 	logs, err := folder.Levels()
@@ -137,7 +138,7 @@ func TestModelsMeasuredTogetherKeepUpTheirLoad(t *testing.T) {
 			}
 		}
 	}
-	summary, err := runner.Summarize(folder)
+	summary, err := runner.Engine().Summarize(folder)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -165,7 +166,7 @@ func TestAnyHostNameStillChecksTheIssuer(t *testing.T) {
 	}{{false, authority, "not other.test"}, {true, "", "not trusted"}, {true, authority, "HTTP 404"}} {
 		p := kservePlan(server.URL, plan.HTTP, "m")
 		p.Server.ServerName, p.Server.CAFile, p.Endpoint.Triton.AnyHostName = "other.test", c.ca, c.anyName
-		if _, err := runner.Start(t.Context(), p, runner.Env{Dial: transporttest.Dial}); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := runner.Engine().Start(t.Context(), p, engine.Env{Dial: transporttest.Dial}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: %v", c, err)
 		}
 	}
@@ -196,7 +197,7 @@ func TestAnInterruptUnregistersSharedMemory(t *testing.T) {
 			}
 		}()
 		// It fails only if the interrupt comes before the first request.
-		_, err := runner.Run(ctx, p, runner.Env{Dial: transporttest.Dial, Output: func(*plan.Plan) (result.Folder, error) { return result.Folder(t.TempDir()), nil }})
+		_, err := runner.Engine().Run(ctx, p, engine.Env{Dial: transporttest.Dial, Output: func(*plan.Plan) (result.Folder, error) { return result.Folder(t.TempDir()), nil }})
 		if ctx.Err() == nil {
 			t.Fatalf("the run ended with no region seen: %v", err)
 		} else if left := regions(); len(left) > 0 {

@@ -4,18 +4,20 @@ import (
 	"context"
 	"sync"
 
+	"airgauge/internal/engine"
+
 	"golang.org/x/sync/errgroup"
 )
 
 // barrier holds levels until all have reached it, or have ended.
 type barrier struct {
 	mu      sync.Mutex
-	waiting map[*Level]bool
+	waiting map[*engine.Level]bool
 	open    chan struct{}
 }
 
-func newBarrier(levels []Level) *barrier {
-	b := &barrier{waiting: map[*Level]bool{}, open: make(chan struct{})}
+func newBarrier(levels []engine.Level) *barrier {
+	b := &barrier{waiting: map[*engine.Level]bool{}, open: make(chan struct{})}
 	for i := range levels {
 		b.waiting[&levels[i]] = true
 	}
@@ -23,7 +25,7 @@ func newBarrier(levels []Level) *barrier {
 }
 
 // arrive may be called more than once for a level.
-func (b *barrier) arrive(l *Level) {
+func (b *barrier) arrive(l *engine.Level) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.waiting[l] {
@@ -34,7 +36,7 @@ func (b *barrier) arrive(l *Level) {
 }
 
 // meeting returns a function that arrives, and waits for the others or for its ctx.
-func (b *barrier) meeting(l *Level) func(context.Context) {
+func (b *barrier) meeting(l *engine.Level) func(context.Context) {
 	return func(ctx context.Context) {
 		b.arrive(l)
 		select {
@@ -44,18 +46,16 @@ func (b *barrier) meeting(l *Level) func(context.Context) {
 	}
 }
 
-// MeasureTogether runs levels at the same time. They start measuring together,
+// measureTogether runs levels at the same time. They start measuring together,
 // and each one that has a stop rule keeps up its load until all have finished,
 // so that every figure is taken under the load of all.
-func (s *Session) MeasureTogether(ctx context.Context, levels []Level) error {
+func (s *session) measureTogether(ctx context.Context, levels []engine.Level) error {
 	start, end := newBarrier(levels), newBarrier(levels)
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range levels {
 		group.Go(func() error {
 			l := &levels[i]
-			spec := *l
-			spec.meetToStart, spec.meetToStop = start.meeting(l), end.meeting(l)
-			_, err := s.Measure(ctx, spec)
+			_, err := s.measure(ctx, *l, start.meeting(l), end.meeting(l))
 			if err == nil { // an error ends the others' ctx, and with it their wait
 				start.arrive(l)
 				end.arrive(l)
@@ -66,17 +66,11 @@ func (s *Session) MeasureTogether(ctx context.Context, levels []Level) error {
 	return group.Wait()
 }
 
-// MeasurePlan measures the session's plan: as one level, or if its models are
-// to be measured together, as one level for each.
-func (s *Session) MeasurePlan(ctx context.Context) error {
-	if !s.plan.Endpoint.Triton.Together {
-		_, err := s.Measure(ctx, Level{Plan: s.plan})
-		return err
-	}
-	var levels []Level
+// levelPerModel returns the levels of a plan whose models are measured together.
+func (s *session) levelPerModel() (levels []engine.Level) {
 	for i, model := range s.plan.Endpoint.Models {
-		levels = append(levels, Level{Index: i, Plan: s.plan})
+		levels = append(levels, engine.Level{Index: i, Plan: s.plan})
 		levels[i].Plan.Endpoint.Models = []string{model}
 	}
-	return s.MeasureTogether(ctx, levels)
+	return levels
 }

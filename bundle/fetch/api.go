@@ -33,7 +33,7 @@ func (s *Snapshot) describe(ctx context.Context) error {
 	for _, file := range info.Siblings {
 		s.Files = append(s.Files, file.RFilename)
 	}
-	s.License, s.Data = license(info.CardData), dataFiles(info.CardData)
+	s.Card = info.CardData
 	err := s.pin(info.SHA)
 	if err == nil && s.Files == nil {
 		s.Files, err = s.list(ctx, "", "recursive=true")

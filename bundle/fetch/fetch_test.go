@@ -9,7 +9,6 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -211,44 +210,6 @@ func TestBadAddresses(t *testing.T) {
 	}
 	if requests := server.Requests(); len(requests) > 0 {
 		t.Errorf("sent %+v", requests)
-	}
-}
-
-func TestTokenSourcesInOrder(t *testing.T) {
-	dir := t.TempDir()
-	sources := [][3]string{
-		{"HOME", dir, ".cache/huggingface/token"}, {"XDG_CACHE_HOME", dir, "huggingface/token"}, {"HF_HOME", dir, "token"},
-		{"HF_TOKEN_PATH", filepath.Join(dir, "file"), "file"},
-		{"HUGGING_FACE_HUB_TOKEN", "HUGGING_FACE_HUB_TOKEN\n"}, {"HF_TOKEN", "HF_TOKEN"},
-	}
-	for _, source := range sources {
-		t.Setenv(source[0], "")
-	}
-	if token, err := tokenFromEnv(); token != "" || err != nil {
-		t.Fatalf("with no source: got %d bytes, %v", len(token), err)
-	}
-	for _, source := range sources {
-		t.Setenv(source[0], source[1])
-		if path := filepath.Join(dir, source[2]); path != dir {
-			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(source[0]+"\r\n"), 0o600)); err != nil {
-				t.Fatal(err)
-			}
-		}
-		if token, err := tokenFromEnv(); token != source[0] || err != nil {
-			t.Errorf("got %q, %v; want %q", token, err, source[0])
-		}
-	}
-}
-
-func TestLicense(t *testing.T) {
-	for want, card := range map[string]map[string]any{
-		"mit":         {"license": "mit"},
-		"mit, custom": {"license": []any{"mit", "other"}, "license_name": "custom"},
-		"":            {"license": []any{5, "\x1b[2J"}},
-	} {
-		if got := license(card); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
-	"airgauge/bundle/fetch/internal/roots"
 	"airgauge/internal/exit"
+	"airgauge/internal/roots"
 )
 
 // Fetcher is safe for concurrent use.

@@ -11,7 +11,10 @@ import (
 
 // hubFolder is the repository's folder in the cache of Hugging Face's tools.
 func (s *Snapshot) hubFolder() string {
-	return within(s.fetcher.config.HubCache, s.repo.kind()+"--"+strings.ReplaceAll(s.repo.Name, "/", "--"))
+	if s.fetcher.config.HubCache == "" {
+		return ""
+	}
+	return filepath.Join(s.fetcher.config.HubCache, s.repo.kind()+"--"+strings.ReplaceAll(s.repo.Name, "/", "--"))
 }
 
 // describeFromHubCache lists what those tools happened to download.

@@ -37,24 +37,17 @@ func (r Repo) kind() string {
 	return "models"
 }
 
-// Description is what the Hub says of a revision. A mirror may withhold any of it.
-type Description struct {
-	// License is the name that the repository's card gives its licence.
-	License string
-	// Files lists the repository's paths. It is nil if they are unknown.
-	Files []string
-	// Data is how a dataset's card sorts the files.
-	Data []DataFiles
-}
-
 // Snapshot is a repository at one revision. It is safe for concurrent use.
 type Snapshot struct {
-	Description
+	// Files lists the repository's paths, and Card is the front matter of its
+	// README. Either is nil if it is unknown: a mirror may withhold it.
+	Files []string
+	Card  map[string]any
 
 	fetcher  *Fetcher
 	repo     Repo
 	revision string
-	// described is set once Description has been asked for, and so is worth keeping.
+	// described is set once Files and Card have been asked for, and so are worth keeping.
 	described bool
 
 	mu     sync.Mutex
@@ -66,12 +59,13 @@ type Snapshot struct {
 }
 
 type snapshotNote struct {
-	Description
+	Files  []string
+	Card   map[string]any
 	Commit string
 }
 
-// At returns a branch, tag or commit of repo with no request made and no
-// Description, for a caller that knows its files. An empty revision means main.
+// At returns a branch, tag or commit of repo with no request made, and so no
+// Files or Card, for a caller that knows its files. An empty revision means main.
 func (f *Fetcher) At(repo Repo, revision string) (*Snapshot, error) {
 	if !regexp.MustCompile(`^\w[\w.-]{0,95}/\w[\w.-]{0,95}$`).MatchString(repo.Name) {
 		return nil, exit.Usagef("%q is not a repository name of the form ORG/REPO", repo.Name)
@@ -101,7 +95,7 @@ func (f *Fetcher) Pin(ctx context.Context, repo Repo, revision string) (*Snapsho
 	}
 	var note snapshotNote
 	if f.cache.recall(s.key(s.revision), &note) {
-		s.Description = note.Description
+		s.Files, s.Card = note.Files, note.Card
 		return s, s.pin(note.Commit)
 	}
 	if !s.describeFromHubCache() {
@@ -126,7 +120,7 @@ func (s *Snapshot) at() string { return url.PathEscape(cmp.Or(s.Commit(), s.revi
 
 // remember lets an offline Pin find the snapshot by either of its names.
 func (s *Snapshot) remember() error {
-	note := snapshotNote{s.Description, s.Commit()}
+	note := snapshotNote{s.Files, s.Card, s.Commit()}
 	err := s.fetcher.cache.remember(s.key(s.revision), note)
 	if err != nil || note.Commit == "" {
 		return err

@@ -10,15 +10,12 @@ import (
 	"path"
 	"slices"
 
-	"airgauge/bundle/internal/layout"
+	"airgauge/internal/layout"
 	"airgauge/internal/printable"
 )
 
 // Version is the format that this package writes, and the newest that it reads.
 const Version = 1
-
-// Path is the manifest's own name in a bundle.
-const Path = "manifest.json"
 
 // The kinds of Asset.
 const (
@@ -147,7 +144,7 @@ func validateFiles(files []File) (map[string]bool, error) {
 	listed := make(map[string]bool, len(files))
 	total, profiles := int64(0), 0
 	for _, f := range files {
-		if err := validPlace(f.Path); err != nil {
+		if err := layout.ValidPlace(f.Path); err != nil {
 			return nil, err
 		}
 		_, isProfile := layout.ProfileName(f.Path)
@@ -183,7 +180,7 @@ func (a Asset) validate(listed map[string]bool) error {
 	if !slices.Contains([]string{KindTokenizer, KindDataset, KindProfile, KindInput}, a.Kind) {
 		return fmt.Errorf("asset %.80q has the unknown kind %.80q", a.Name, a.Kind)
 	}
-	if err := ValidName(a.Name); err != nil {
+	if err := layout.ValidName(a.Name); err != nil {
 		return fmt.Errorf("%s %w", a.Kind, err)
 	}
 	if len(a.Files) == 0 {

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"airgauge/internal/layout"
 )
 
 func sample() *Manifest {
@@ -41,7 +43,7 @@ func TestEncodeRefuses(t *testing.T) {
 		"listed twice":            add("media/a", "media/a"),
 		"both a file and":         add("media/a", "media/a/b/c"),
 		`"run.sh" is not`:         add("run.sh"),
-		`"manifest.json" is not`:  add(Path),
+		`"manifest.json" is not`:  add(layout.Manifest),
 		`"tokenizers/x" is not`:   add("tokenizers/x"),
 		`"profiles/x.yml" is not`: add("profiles/x.yml"),
 		`"datasets/x.csv" is not`: add("datasets/x.csv"),
@@ -65,18 +67,6 @@ func TestEncodeRefuses(t *testing.T) {
 		change(m)
 		_, err := m.Encode()
 		wantError(t, err, cause)
-	}
-}
-
-func TestValidName(t *testing.T) {
-	for name, want := range map[string]bool{
-		"gpt2": true, "meta-llama/Llama-3.1-8B_x": true, "_a": true,
-		"": false, "a/": false, "/a": false, "a/b/c": false, "..": false, "a/..": false, "-rf": false,
-		"a b": false, "é": false, "a\n": false, strings.Repeat("a", 101): false,
-	} {
-		if err := ValidName(name); (err == nil) != want {
-			t.Errorf("%q: %v", name, err)
-		}
 	}
 }
 

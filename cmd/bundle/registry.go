@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"airgauge/bundle"
-	"airgauge/bundle/fetch/oci"
 	"airgauge/internal/exit"
+	"airgauge/internal/oci"
 	"airgauge/internal/parts"
 )
 

@@ -61,7 +61,7 @@ func (o *compareOptions) compare(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer f.Close()
-	loader := compare.Loader{Summarize: runner.Summarize, Notes: cmd.ErrOrStderr()}
+	loader := compare.Loader{Summarize: runner.Engine().Summarize, Notes: cmd.ErrOrStderr()}
 	if loader.Trust, err = o.trust.load(); err != nil {
 		return err
 	}

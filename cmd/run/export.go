@@ -66,7 +66,7 @@ func (o *exportOptions) export(cmd *cobra.Command, dir string) error {
 	if err != nil {
 		return err
 	}
-	summary, err := runner.Summarize(folder)
+	summary, err := runner.Engine().Summarize(folder)
 	if err != nil {
 		return err
 	}

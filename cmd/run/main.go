@@ -11,14 +11,15 @@ import (
 	"airgauge/internal/command"
 	"airgauge/internal/exit"
 	"airgauge/internal/fence"
-	"airgauge/internal/helper"
 	"airgauge/internal/manual"
 	"airgauge/internal/plan"
 	"airgauge/internal/selftest"
 )
 
 func main() {
-	helper.Dispatch(os.Args, map[string]func() int{fence.HelperName: fence.HelperMain, gpu.HelperName: gpu.HelperMain, selftest.HelperName: selftest.HelperMain})
+	fence.ServeHelper()
+	gpu.ServeHelper()
+	selftest.ServeHelper()
 	dispatchStandIn(os.Args)
 	root := newRootCommand()
 	args, err := readWords(root, os.Args[1:])

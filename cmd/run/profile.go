@@ -42,7 +42,7 @@ func (o *measuring) profile(cmd *cobra.Command) (*result.Summary, error) {
 		return nil, err
 	}
 	defer l.Close()
-	err = l.Study(cmd.Context())
+	err = l.MeasurePlan(cmd.Context())
 	summary, finishErr := o.finish(cmd, l)
 	return summary, errors.Join(err, finishErr)
 }

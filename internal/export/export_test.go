@@ -91,7 +91,7 @@ func TestNoStringOfASummaryGetsOut(t *testing.T) {
 }
 
 func TestAliasesStayAndTablesDiffer(t *testing.T) {
-	s, dir := must(runner.Summarize(frozenFolder)), t.TempDir()
+	s, dir := must(runner.Engine().Summarize(frozenFolder)), t.TempDir()
 	first := makeExport(t, s, dir+"/a")
 	table := must(os.ReadFile(dir + "/a"))
 	if !bytes.Equal(first, makeExport(t, s, dir+"/a")) || !bytes.Equal(table, must(os.ReadFile(dir+"/a"))) {
@@ -106,7 +106,7 @@ func TestAliasesStayAndTablesDiffer(t *testing.T) {
 
 func TestFrozenFilesOpenAndAgree(t *testing.T) {
 	trust := must(manifest.LoadTrust([]string{"testdata/v1/inside.pub"}))
-	inside := must(runner.Summarize(frozenFolder))
+	inside := must(runner.Engine().Summarize(frozenFolder))
 	_, fresh, err := export.Parse(makeExport(t, inside, t.TempDir()+"/a"))
 	if err != nil {
 		t.Fatal(err)
@@ -133,7 +133,7 @@ func TestFrozenFilesOpenAndAgree(t *testing.T) {
 }
 
 func TestMachinesShardsAndGatesComeBack(t *testing.T) {
-	s := must(runner.Summarize(frozenFolder))
+	s := must(runner.Engine().Summarize(frozenFolder))
 	s.Shards = []result.Shard{{Host: "a"}, {Index: 1, Host: "b"}}
 	s.Plan.Study.FailIf = must(plan.ParseBounds([]string{"TTFT:p99>2s"}))
 	s.Levels[0].GPUs = []result.GPU{{UUID: "u", Metrics: result.Metrics{result.GPUClockSM: {Avg: 1980}}}}

@@ -7,6 +7,7 @@ import (
 
 	"airgauge/bundle"
 	"airgauge/bundle/manifest"
+	"airgauge/internal/layout"
 )
 
 // HubCache is the folder, among the files, that $HF_HUB_CACHE should name.
@@ -24,7 +25,7 @@ func (s store) addHubCache(b *bundle.Bundle) error {
 	for _, nameOf := range []func(manifest.Asset) string{func(a manifest.Asset) string { return a.Name }, hubName} {
 		for _, a := range b.Manifest().Assets {
 			name, commit := nameOf(a), a.Revision
-			if a.Kind != manifest.KindTokenizer || manifest.ValidName(name) != nil {
+			if a.Kind != manifest.KindTokenizer || layout.ValidName(name) != nil {
 				continue
 			}
 			if !isCommit(commit) {

@@ -56,7 +56,7 @@ func startBroker(ctx context.Context, places []place) (*broker, error) {
 	if err != nil || len(list) > listLimit {
 		return nil, errors.Join(fmt.Errorf("the connection broker cannot hold %d addresses", len(places)), err)
 	}
-	process, err := helper.Start(HelperName)
+	process, err := helper.Start(helperName)
 	if err != nil {
 		return nil, err
 	}

@@ -17,12 +17,10 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
-
-	"airgauge/internal/helper"
 )
 
 func TestMain(m *testing.M) {
-	helper.Dispatch(os.Args, map[string]func() int{HelperName: HelperMain})
+	ServeHelper()
 	m.Run()
 }
 

@@ -9,15 +9,13 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"os"
 
 	"golang.org/x/sys/unix"
 
 	"airgauge/internal/helper"
 )
 
-// HelperName is the broker's name for helper.Dispatch.
-const HelperName = "broker"
+const helperName = "broker"
 
 // The parent's first message is the list of places, in JSON; nothing can add
 // to it later. Each further message is a word: an index into that list. The
@@ -30,23 +28,21 @@ const (
 
 func word(n uint32) []byte { return binary.NativeEndian.AppendUint32(nil, n) }
 
-// HelperMain is the broker. It only starts connections and leaves the waiting
-// to its parent, so it keeps no state and a slow server delays no other.
-func HelperMain() int {
-	if err := serve(); err != nil && !errors.Is(err, io.EOF) {
-		fmt.Fprintln(os.Stderr, err)
-		return 1
-	}
-	return 0
+// ServeHelper is [helper.Serve] for the broker.
+func ServeHelper() {
+	helper.Serve(helperName, func(parent *net.UnixConn) error {
+		if err := serve(parent); !errors.Is(err, io.EOF) {
+			return err
+		}
+		return nil
+	})
 }
 
-func serve() error {
+// serve only starts connections and leaves the waiting to its parent, so it
+// keeps no state and a slow server delays no other.
+func serve(parent *net.UnixConn) error {
 	// Keeps the parent out of /proc/PID/mem, and so away from the list.
 	_ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)
-	parent, err := helper.Parent()
-	if err != nil {
-		return err
-	}
 	buf := make([]byte, listLimit)
 	n, err := parent.Read(buf)
 	if err != nil {

@@ -11,7 +11,6 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -23,20 +22,14 @@ const (
 	pipeFD = 3
 )
 
-// Dispatch runs the helper that args, which is os.Args, asks for, and exits
-// with its status. In any other process it returns at once. Call it first in
-// main and in TestMain.
-func Dispatch(args []string, mains map[string]func() int) {
-	if len(args) != 2 {
+// Serve runs main and exits, if this process was started as the helper of that
+// name. In any other it returns at once. Call it first in main and in TestMain.
+func Serve(name string, main func(parent *net.UnixConn) error) {
+	if len(os.Args) != 2 || os.Args[1] != marker+name {
 		return
 	}
-	name, ok := strings.CutPrefix(args[1], marker)
-	if !ok {
-		return
-	}
-	kind, err := unix.GetsockoptInt(pipeFD, unix.SOL_SOCKET, unix.SO_TYPE)
-	if mains[name] == nil || err != nil || kind != unix.SOCK_SEQPACKET {
-		fmt.Fprintf(os.Stderr, "%q is for the program's own use\n", args[1])
+	if kind, err := unix.GetsockoptInt(pipeFD, unix.SOL_SOCKET, unix.SO_TYPE); err != nil || kind != unix.SOCK_SEQPACKET {
+		fmt.Fprintf(os.Stderr, "%q is for the program's own use\n", os.Args[1])
 		os.Exit(2)
 	}
 	unix.CloseOnExec(pipeFD)
@@ -46,7 +39,15 @@ func Dispatch(args []string, mains map[string]func() int) {
 	// Without this, ps shows the helper as "exe".
 	_ = os.WriteFile("/proc/self/comm", []byte("airgauge-"+name), 0)
 	go exitWithParent()
-	os.Exit(mains[name]())
+	parent, err := dialParent()
+	if err == nil {
+		err = main(parent)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	os.Exit(0)
 }
 
 // exitWithParent ends the helper when the other end closes, even if its main
@@ -59,8 +60,8 @@ func exitWithParent() {
 	}
 }
 
-// Parent returns a helper's connection to the process that started it.
-func Parent() (*net.UnixConn, error) {
+// dialParent returns a helper's connection to the process that started it.
+func dialParent() (*net.UnixConn, error) {
 	fd, err := unix.FcntlInt(pipeFD, unix.F_DUPFD_CLOEXEC, 0)
 	if err != nil {
 		return nil, os.NewSyscallError("dup", err)

@@ -4,10 +4,13 @@ package helper
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -17,23 +20,21 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	Dispatch(os.Args, map[string]func() int{
-		"echo": func() int {
-			conn, _ := Parent()
-			_, _ = io.Copy(conn, conn)
-			return 0
-		},
-		"stuck": func() int {
-			conn, _ := Parent()
-			fmt.Fprint(conn, "ready")
-			time.Sleep(2 * time.Minute)
-			return 0
-		},
-		"fail": func() int {
-			fmt.Fprintln(os.Stderr, "out of luck\nand more")
-			return 7
-		},
+	Serve("echo", func(parent *net.UnixConn) error {
+		_, err := io.Copy(parent, parent)
+		return err
 	})
+	Serve("stuck", func(parent *net.UnixConn) error {
+		fmt.Fprint(parent, "ready")
+		time.Sleep(2 * time.Minute)
+		return nil
+	})
+	Serve("fail", func(*net.UnixConn) error { return errors.New("out of luck\nand more") })
+	if slices.Contains(os.Args, marker+"unserved") {
+		_, err := Start("echo")
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
 	if os.Getenv("HELPER_TEST_PARENT") != "" {
 		p, _ := Start("stuck")
 		_, _ = p.Conn.Read(make([]byte, 8))
@@ -70,7 +71,7 @@ func TestSignalsAreIgnored(t *testing.T) {
 }
 
 func TestFate(t *testing.T) {
-	for name, want := range map[string]string{"fail": `exit status 7, saying "out of luck"`, "unknown": "own use"} {
+	for name, want := range map[string]string{"fail": `exit status 1, saying "out of luck"`, "unserved": "main did not serve it"} {
 		p := mustStart(t, name)
 		<-p.ended
 		if got := p.Fate(); !strings.Contains(got, want) {

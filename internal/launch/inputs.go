@@ -8,11 +8,11 @@ import (
 
 	"airgauge/bundle"
 	"airgauge/bundle/manifest"
+	"airgauge/internal/engine"
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
 	"airgauge/internal/seal"
 	"airgauge/internal/tokenizer"
-	"airgauge/runner"
 )
 
 // inputs are the files that a plan uses, sealed.
@@ -22,7 +22,7 @@ type inputs struct {
 
 	tokenizer, files fs.FS
 	dataset          string
-	tensors          map[string]runner.InputData
+	tensors          map[string]engine.InputData
 	used             []result.Input
 }
 
@@ -108,7 +108,7 @@ func (in *inputs) use(asset *manifest.Asset, paths ...string) {
 	}
 }
 
-func (in *inputs) addTo(env *runner.Env) {
+func (in *inputs) addTo(env *engine.Env) {
 	env.Tokenizer, env.Files, env.Dataset = in.tokenizer, in.files, in.dataset
 	env.InputData = in.tensors
 	run := &env.Provenance

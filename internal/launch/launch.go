@@ -13,6 +13,7 @@ import (
 
 	"airgauge/bundle/manifest"
 	"airgauge/internal/clock"
+	"airgauge/internal/engine"
 	"airgauge/internal/exit"
 	"airgauge/internal/fence"
 	"airgauge/internal/plan"
@@ -43,7 +44,7 @@ type Setup struct {
 // Launch is a process that is ready to measure. There can be only one, since a
 // fence is for good.
 type Launch struct {
-	*runner.Session
+	engine.Session
 	Display *progress.Display
 	Fence   *fence.Fence
 
@@ -61,7 +62,7 @@ func Open(ctx context.Context, o Options, planner Planner, command []string, std
 			l.Close()
 		}
 	}()
-	env := runner.Env{Clock: clock.New(), Note: l.Display.Note, Progress: (&meter{display: l.Display}).update}
+	env := engine.Env{Clock: clock.New(), Note: l.Display.Note, Progress: (&meter{display: l.Display}).update}
 	if env.Provenance.Labels, err = o.labels(); err != nil {
 		return nil, err
 	}
@@ -96,14 +97,14 @@ func Open(ctx context.Context, o Options, planner Planner, command []string, std
 	env.Dial, env.Edge = l.Fence.DialFD, l.telemetry.Edge
 	env.Output = func(p *plan.Plan) (folder result.Folder, err error) {
 		if folder = env.Resume; folder == "" {
-			folder, err = o.newFolder(p)
+			folder, err = result.NewFolderFor(o.ArtifactDir, p)
 		}
 		if err == nil {
 			l.telemetry.Store(folder, p.Endpoint.Models)
 		}
 		return folder, err
 	}
-	l.Session, err = runner.Start(ctx, p, env)
+	l.Session, err = runner.Engine().Start(ctx, p, env)
 	return l, err
 }
 

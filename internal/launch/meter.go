@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"airgauge/internal/engine"
 	"airgauge/internal/progress"
-	"airgauge/runner"
 )
 
 const barSteps = 1000
@@ -22,7 +22,7 @@ type meter struct {
 	lastLine time.Time
 }
 
-func (m *meter) update(p runner.Progress) {
+func (m *meter) update(p engine.Progress) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	label := describeProgress(p)
@@ -39,7 +39,7 @@ func (m *meter) update(p runner.Progress) {
 	}
 }
 
-func (m *meter) draw(p runner.Progress, label string) {
+func (m *meter) draw(p engine.Progress, label string) {
 	m.label.Store(&label)
 	if m.bar == nil {
 		m.bar = m.display.NewBar(barSteps, func(int64) string { return *m.label.Load() })
@@ -51,7 +51,7 @@ func (m *meter) draw(p runner.Progress, label string) {
 	}
 }
 
-func describeProgress(p runner.Progress) string {
+func describeProgress(p engine.Progress) string {
 	text := "measuring"
 	switch {
 	case p.Over:

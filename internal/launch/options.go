@@ -2,14 +2,11 @@ package launch
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
 	"airgauge/internal/exit"
-	"airgauge/internal/plan"
 	"airgauge/internal/result"
 )
 
@@ -69,12 +66,3 @@ func (o *Options) resumed() (result.Folder, error) {
 }
 
 // newFolder names the run's folder so that a listing reads well and sorts by time.
-func (o *Options) newFolder(p *plan.Plan) (result.Folder, error) {
-	model := regexp.MustCompile(`[^A-Za-z0-9._-]+`).ReplaceAllString(p.Endpoint.Models[0], "_")
-	model = strings.Trim(model[max(0, len(model)-60):], "._-")
-	name := fmt.Sprintf("%s-%s-%s", time.Now().UTC().Format(result.TimeInName), model, p.Endpoint.Type)
-	if p.Shard.Split() {
-		name += fmt.Sprintf("-shard%dof%d", p.Shard.Index, p.Shard.Count)
-	}
-	return result.NewFolder(o.ArtifactDir, name)
-}

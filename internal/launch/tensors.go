@@ -11,10 +11,10 @@ import (
 	"slices"
 
 	"airgauge/bundle/manifest"
+	"airgauge/internal/engine"
 	"airgauge/internal/exit"
 	"airgauge/internal/result"
 	"airgauge/internal/seal"
-	"airgauge/runner"
 )
 
 // maxTensorFileBytes allows the largest request, written out as JSON.
@@ -42,11 +42,11 @@ func (c *choice) chooseInputData(m *manifest.Manifest) error {
 
 // addInputData finds each source of tensors: in the bundle, or else on the disk.
 func (in *inputs) addInputData(c *choice) error {
-	in.tensors = map[string]runner.InputData{}
+	in.tensors = map[string]engine.InputData{}
 	for _, asset := range c.inputData {
 		at := "inputs/" + asset.Name
 		in.use(asset, at)
-		in.tensors[asset.Name] = runner.InputData{Files: in.bundle.FS(), Path: at}
+		in.tensors[asset.Name] = engine.InputData{Files: in.bundle.FS(), Path: at}
 	}
 	for _, name := range c.plan.Endpoint.Triton.DataFiles() {
 		if _, ok := in.tensors[name]; ok {
@@ -63,7 +63,7 @@ func (in *inputs) addInputData(c *choice) error {
 
 // sealTensors seals a file, or the files in a folder. The digest of a folder is
 // that of its files, joined in the order of their names.
-func (in *inputs) sealTensors(name string) (data runner.InputData, err error) {
+func (in *inputs) sealTensors(name string) (data engine.InputData, err error) {
 	store, digest := in.newStore(), sha256.New()
 	info, err := os.Stat(name)
 	if err != nil {

@@ -116,24 +116,3 @@ func concatenate(into result.Folder, name string, set Set) error {
 		return nil
 	})
 }
-
-// leastOverlap is the share of the longest shard's span that all must have in common.
-const leastOverlap = 0.8
-
-// Reasons returns what is wrong with a merged run as such.
-func Reasons(run *result.Run) []result.Reason {
-	if len(run.Shards) == 0 {
-		return nil
-	}
-	common, longest := run.Shards[0].Span, 0.0
-	for _, s := range run.Shards {
-		common = result.Interval{Start: max(common.Start, s.Span.Start), End: min(common.End, s.Span.End)}
-		longest = max(longest, s.Span.Seconds())
-	}
-	share := max(0, common.Seconds()) / longest
-	if !(share < leastOverlap) {
-		return nil
-	}
-	return []result.Reason{{Code: "shards_apart", Status: result.Suspect, Message: fmt.Sprintf(
-		"The shards all ran together for only %.0f%% of the time, so the server did not get the whole load. Give them one --start-at, check their clocks, and run for longer.", 100*share)}}
-}

@@ -10,11 +10,15 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
+	"time"
 
 	"airgauge/internal/atomicfile"
 	"airgauge/internal/exit"
 	"airgauge/internal/jsonlimit"
+	"airgauge/internal/plan"
 	"airgauge/internal/textfile"
 )
 
@@ -49,6 +53,17 @@ func NewFolder(parent, name string) (Folder, error) {
 		}
 	}
 	return "", exit.Hint(exit.Usagef("cannot make the result folder: %w", err), "name a writable folder with --artifact-dir")
+}
+
+// NewFolderFor is NewFolder with a name made of the time and what p measures.
+func NewFolderFor(parent string, p *plan.Plan) (Folder, error) {
+	model := regexp.MustCompile(`[^A-Za-z0-9._-]+`).ReplaceAllString(p.Endpoint.Models[0], "_")
+	model = strings.Trim(model[max(0, len(model)-60):], "._-")
+	name := fmt.Sprintf("%s-%s-%s", time.Now().UTC().Format(TimeInName), model, p.Endpoint.Type)
+	if p.Shard.Split() {
+		name += fmt.Sprintf("-shard%dof%d", p.Shard.Index, p.Shard.Count)
+	}
+	return NewFolder(parent, name)
 }
 
 // Path returns the path of one of the folder's files.

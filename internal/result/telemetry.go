@@ -1,5 +1,7 @@
 package result
 
+import "cmp"
+
 // The sources of readings. A server's own series have its kind as their source,
 // which may also be vllm, tgi or llama.cpp.
 const (
@@ -41,6 +43,12 @@ type Origin struct {
 	Index string `json:"index,omitempty"`
 	// Parent is the UUID of a MIG instance's board.
 	Parent string `json:"parent,omitempty"`
+}
+
+// Compare orders devices by host and index, with each board before its instances.
+func (o Origin) Compare(other Origin) int {
+	return cmp.Or(cmp.Compare(o.Host, other.Host), cmp.Compare(len(o.Index), len(other.Index)), cmp.Compare(o.Index, other.Index),
+		cmp.Compare(o.Parent, other.Parent), cmp.Compare(o.UUID, other.UUID), cmp.Compare(o.URL, other.URL))
 }
 
 // GPUFacts is what is read once in a run.

@@ -11,6 +11,7 @@ import (
 	"testing/fstest"
 	"time"
 
+	"airgauge/internal/engine"
 	"airgauge/internal/exit"
 	"airgauge/internal/fence"
 	"airgauge/internal/plan"
@@ -143,7 +144,7 @@ func (t *tester) measure(ctx context.Context, s *server, streaming bool, tokens 
 	if err != nil {
 		return nil, "", err
 	}
-	summary, err := runner.Run(ctx, p, runner.Env{
+	summary, err := runner.Engine().Run(ctx, p, engine.Env{
 		Dial: t.fence.DialFD, Files: fstest.MapFS{"row": {Data: []byte(`{"text":"one short prompt"}` + "\n")}}, Dataset: "row",
 		Output: func(*plan.Plan) (result.Folder, error) { return folder, nil },
 	})

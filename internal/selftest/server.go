@@ -5,15 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
+	"net"
 	"time"
 
 	"airgauge/internal/helper"
 	"airgauge/internal/sim"
 )
 
-// HelperName is the simulator's name for helper.Dispatch.
-const HelperName = "sim"
+const helperName = "sim"
 
 const (
 	messageBytes = 64 << 10
@@ -33,7 +32,7 @@ func startServer(config sim.Config) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	process, err := helper.Start(HelperName)
+	process, err := helper.Start(helperName)
 	if err != nil {
 		return nil, err
 	}
@@ -64,21 +63,12 @@ func (s *server) ask(message []byte) (string, error) {
 	return string(answer[:n]), nil
 }
 
-// HelperMain is the simulator's process. It is sent its configuration and
-// answers with its URL; it is then sent anything, and answers once it has stopped.
-func HelperMain() int {
-	if err := serve(); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		return 1
-	}
-	return 0
-}
+// ServeHelper is [helper.Serve] for the simulator's process.
+func ServeHelper() { helper.Serve(helperName, serve) }
 
-func serve() error {
-	parent, err := helper.Parent()
-	if err != nil {
-		return err
-	}
+// serve is sent its configuration and answers with its URL; it is then sent
+// anything, and answers once it has stopped.
+func serve(parent *net.UnixConn) error {
 	var config sim.Config
 	message := make([]byte, messageBytes) // a short read would drop the rest of it
 	n, err := parent.Read(message)

@@ -87,7 +87,7 @@ func (f *DownloadFlags) Bind(set *pflag.FlagSet) {
 	set.StringVar(&f.cache, "cache-dir", "", "keep downloads in `FOLDER` (default: $AIRGAUGE_DOWNLOADS, else airgauge/downloads in the user's cache)")
 	set.StringVar(&f.caFile, "ca-file", "", "also trust the PEM certificates in `FILE` (default: $REQUESTS_CA_BUNDLE, else $CURL_CA_BUNDLE)")
 	set.DurationVar(&f.stall, "stall-timeout", 0, "give up on a server that is silent this long (default: $HF_HUB_DOWNLOAD_TIMEOUT seconds, else 1m)")
-	set.IntVar(&f.retries, "retries", fetch.DefaultRetries, "repeat a failed request up to `N` times")
+	set.IntVar(&f.retries, "retries", 5, "repeat a failed request up to `N` times")
 	set.IntVar(&f.jobs, "jobs", 4, "download up to `N` files at once")
 }
 
@@ -103,7 +103,7 @@ func (f *DownloadFlags) Apply(opts *Options) error {
 	}
 	display := opts.Display
 	opts.Jobs, opts.Fetcher = f.jobs, func() (*fetch.Fetcher, error) {
-		config, err := fetch.ConfigFromEnv()
+		config, err := fetchConfigFromEnv()
 		if err != nil {
 			return nil, err
 		}

@@ -25,7 +25,7 @@ func (s *stager) fetchDataset(ctx context.Context, fetcher *fetch.Fetcher, a *as
 	if err != nil {
 		return err
 	}
-	a.pin.License = snapshot.License
+	a.pin.License = cardLicense(snapshot.Card)
 	var names []string
 	if len(a.source.Files) > 0 {
 		names, err = matchFiles(snapshot.Files, a.source.Files)
@@ -45,7 +45,7 @@ func (s *stager) fetchDataset(ctx context.Context, fetcher *fetch.Fetcher, a *as
 
 // findSplit goes by the card, else by the Hub's Parquet copy, else by file names.
 func (s *stager) findSplit(ctx context.Context, fetcher *fetch.Fetcher, snapshot *fetch.Snapshot, a *asset) (*fetch.Snapshot, []string, error) {
-	data := snapshot.Data
+	data := cardSplits(snapshot.Card)
 	if len(data) == 0 && (a.source.Revision == "" || a.source.Revision == convertedBranch) {
 		converted, err := fetcher.Pin(ctx, a.source.repo(), convertedBranch)
 		if err != nil && exit.Code(err) != exit.Usage && !errors.Is(err, fetch.ErrNotCached) {
@@ -82,12 +82,12 @@ func (s *stager) findSplit(ctx context.Context, fetcher *fetch.Fetcher, snapshot
 }
 
 // convertedSplits reads names of the form CONFIG/[partial-]SPLIT[-partN]/0000.parquet.
-func convertedSplits(files []string) []fetch.DataFiles {
+func convertedSplits(files []string) []dataFiles {
 	form := regexp.MustCompile(`^([^/]+)/(?:partial-)?([^/]+?)(?:-part\d+)?/[^/]+\.parquet$`)
-	var data []fetch.DataFiles
+	var data []dataFiles
 	for _, name := range files {
 		if match := form.FindStringSubmatch(name); match != nil {
-			data = append(data, fetch.DataFiles{Config: match[1], Split: match[2], Pattern: name})
+			data = append(data, dataFiles{Config: match[1], Split: match[2], Pattern: name})
 		}
 	}
 	return data
@@ -95,19 +95,19 @@ func convertedSplits(files []string) []fetch.DataFiles {
 
 // splitsByName sorts data files by the words in their paths. Where none names a
 // split, all are train.
-func splitsByName(files []string) []fetch.DataFiles {
+func splitsByName(files []string) []dataFiles {
 	isData := regexp.MustCompile(`(?i)\.(parquet|jsonl?|ndjson|[ct]sv|txt)(\.(gz|bz2|xz|zst))?$`)
 	isOther := regexp.MustCompile(`(?i)(^|/)(\.|(readme|licen[cs]e|notice|requirements|config|dataset_infos?|dataset_dict|state)\.)`)
 	word := regexp.MustCompile(`(?:^|[^a-z])(?:(train)(?:ing)?|(test)(?:ing)?|validation|valid|val|dev)[^a-z]`)
-	var named, rest []fetch.DataFiles
+	var named, rest []dataFiles
 	for _, name := range files {
 		if !isData.MatchString(name) || isOther.MatchString(name) {
 			continue
 		}
 		if match := word.FindStringSubmatch(strings.ToLower(name)); match != nil {
-			named = append(named, fetch.DataFiles{Config: "default", Split: cmp.Or(match[1], match[2], "validation"), Pattern: name})
+			named = append(named, dataFiles{Config: "default", Split: cmp.Or(match[1], match[2], "validation"), Pattern: name})
 		} else {
-			rest = append(rest, fetch.DataFiles{Config: "default", Split: "train", Pattern: name})
+			rest = append(rest, dataFiles{Config: "default", Split: "train", Pattern: name})
 		}
 	}
 	if len(named) > 0 {
@@ -116,24 +116,24 @@ func splitsByName(files []string) []fetch.DataFiles {
 	return rest
 }
 
-func chooseSplit(data []fetch.DataFiles, config, split string) ([]fetch.DataFiles, error) {
+func chooseSplit(data []dataFiles, config, split string) ([]dataFiles, error) {
 	if len(data) == 0 {
 		return nil, exit.Hint(exit.Usagef("it has no data file in a form that can be read"), "a loading script is never run; name the files with files: or --dataset-file")
 	}
 	usual := "default"
-	if i := slices.IndexFunc(data, func(d fetch.DataFiles) bool { return d.Default }); i >= 0 {
+	if i := slices.IndexFunc(data, func(d dataFiles) bool { return d.Default }); i >= 0 {
 		usual = data[i].Config
 	}
-	data, err := narrow(data, "config", config, usual, func(d fetch.DataFiles) string { return d.Config })
+	data, err := narrow(data, "config", config, usual, func(d dataFiles) string { return d.Config })
 	if err != nil {
 		return nil, err
 	}
-	return narrow(data, "split", split, "train", func(d fetch.DataFiles) string { return d.Split })
+	return narrow(data, "split", split, "train", func(d dataFiles) string { return d.Split })
 }
 
 // narrow keeps the entries whose key is the one asked for, else the only one, else the usual one.
-func narrow(data []fetch.DataFiles, what, asked, usual string, key func(fetch.DataFiles) string) ([]fetch.DataFiles, error) {
-	groups := map[string][]fetch.DataFiles{}
+func narrow(data []dataFiles, what, asked, usual string, key func(dataFiles) string) ([]dataFiles, error) {
+	groups := map[string][]dataFiles{}
 	var offered []string
 	for _, d := range data {
 		if groups[key(d)] = append(groups[key(d)], d); len(groups[key(d)]) == 1 {

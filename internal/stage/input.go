@@ -7,6 +7,7 @@ import (
 
 	"airgauge/bundle/manifest"
 	"airgauge/internal/exit"
+	"airgauge/internal/layout"
 	"airgauge/internal/plural"
 )
 
@@ -26,7 +27,7 @@ func (s *stager) addInput(ctx context.Context, a *asset) (err error) {
 		if isFolder {
 			file.Path = path.Join(file.Path, from.Path)
 		}
-		if err := manifest.ValidPath(file.Path); err != nil {
+		if err := layout.ValidPath(file.Path); err != nil {
 			return exit.Hint(exit.With(exit.Usage, err), "rename the file")
 		}
 		if err := s.store(s.spool, a, file, func(w io.Writer) error { return a.copyPinned(ctx, w, i) }); err != nil {

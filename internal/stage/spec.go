@@ -12,6 +12,7 @@ import (
 
 	"airgauge/bundle/manifest"
 	"airgauge/internal/exit"
+	"airgauge/internal/layout"
 )
 
 // Spec says what goes into a bundle.
@@ -129,7 +130,7 @@ func isPlain(text string) bool { return regexp.MustCompile(`^[ -~]{0,200}$`).Mat
 
 func checkNames(kind string, names []string) error {
 	for i, name := range names {
-		err := manifest.ValidName(name)
+		err := layout.ValidName(name)
 		for _, earlier := range names[:i] {
 			// Each becomes a path, perhaps on a disk that ignores case.
 			a, b := strings.ToLower(earlier)+"/", strings.ToLower(name)+"/"

@@ -60,7 +60,7 @@ func (s *stager) fetchTokenizer(ctx context.Context, fetcher *fetch.Fetcher, a *
 	if err != nil {
 		return err
 	}
-	a.pin.License = snapshot.License
+	a.pin.License = cardLicense(snapshot.Card)
 	if snapshot.Files != nil {
 		return s.getFiles(ctx, snapshot, a, unpinned(tokenizerNames(snapshot.Files)))
 	}

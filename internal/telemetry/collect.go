@@ -1,5 +1,5 @@
 // Package telemetry stores readings of the GPUs and of the server's own metrics
-// beside a run's records, and sums them up over each level's measured span.
+// beside a run's records.
 package telemetry
 
 import (

@@ -6,7 +6,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -14,14 +13,13 @@ import (
 
 	"airgauge/gpu"
 	"airgauge/internal/clock"
-	"airgauge/internal/helper"
 	"airgauge/internal/nvmlstub"
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
 )
 
 func TestMain(m *testing.M) {
-	helper.Dispatch(os.Args, map[string]func() int{gpu.HelperName: gpu.HelperMain})
+	gpu.ServeHelper()
 	m.Run()
 }
 
@@ -93,4 +91,11 @@ func TestTheFirstRequestDoesNotWaitForAnUnnamedPage(t *testing.T) {
 			t.Error("the first edge waited")
 		}
 	})
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }

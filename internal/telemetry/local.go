@@ -20,9 +20,23 @@ import (
 func sampleOf(r gpu.Reading, host string) result.Sample {
 	index := strconv.Itoa(r.Index)
 	return result.Sample{
-		Time: r.Time.UnixNano(), Values: r.Values, Missing: r.Missing, Facts: r.Facts,
+		Time: r.Time.UnixNano(), Values: r.Values, Missing: r.Missing, Facts: factsOf(r.Facts),
 		Origin: result.Origin{Source: result.FromNVML, Host: host, UUID: cmp.Or(r.UUID, "unknown-"+index), Name: r.Name, Index: index, Parent: r.Parent},
 	}
+}
+
+func factsOf(f *gpu.Facts) *result.GPUFacts {
+	if f == nil {
+		return nil
+	}
+	facts := &result.GPUFacts{Driver: f.Driver, Unknown: f.Unknown}
+	if f.Processes != nil { // none is not unknown
+		facts.Processes = []result.GPUProcess{}
+	}
+	for _, p := range f.Processes {
+		facts.Processes = append(facts.Processes, result.GPUProcess(p))
+	}
+	return facts
 }
 
 // readLocal stores the readings of the chosen GPUs until the sampler ends.
@@ -81,7 +95,7 @@ func Survey(ctx context.Context, names []string) ([]result.Sample, error) {
 	host, _ := os.Hostname() // a label only
 	samples := firstReadings(ctx, sampler, host)
 	samples = slices.DeleteFunc(samples, func(s result.Sample) bool { return !picked(names, s.Origin) })
-	slices.SortFunc(samples, func(a, b result.Sample) int { return compareOrigins(a.Origin, b.Origin) })
+	slices.SortFunc(samples, func(a, b result.Sample) int { return a.Compare(b.Origin) })
 	if err := cmp.Or(context.Cause(ctx), sampler.Err()); err != nil {
 		return samples, fmt.Errorf("cannot read the GPUs: %w", err)
 	}
@@ -106,10 +120,4 @@ func firstReadings(ctx context.Context, sampler *gpu.Sampler, host string) (samp
 		cancel()
 	}
 	return samples
-}
-
-// compareOrigins orders devices by host and index, with each board before its instances.
-func compareOrigins(a, b result.Origin) int {
-	return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(len(a.Index), len(b.Index)), cmp.Compare(a.Index, b.Index),
-		cmp.Compare(a.Parent, b.Parent), cmp.Compare(a.UUID, b.UUID), cmp.Compare(a.URL, b.URL))
 }

@@ -86,7 +86,7 @@ func (j *job) plan(a assets, extra passed) (p plan.Plan, command []string, err e
 
 func (j *job) drive(ctx context.Context, l *launch.Launch, extra passed) ([]perfanalyzer.Measurement, error) {
 	if !extra.windows {
-		return nil, l.Study(ctx)
+		return nil, l.MeasurePlan(ctx)
 	}
 	profiler := perfanalyzer.Profiler{Options: extra.Options, Session: l.Session, Stdout: io.Discard, Stderr: j.stderr}
 	if extra.Verbosity > 0 || j.on("--verbose") {

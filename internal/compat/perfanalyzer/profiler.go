@@ -8,10 +8,10 @@ import (
 	"io"
 
 	"airgauge/internal/compat/ranks"
+	"airgauge/internal/engine"
 	"airgauge/internal/exit"
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
-	"airgauge/runner"
 )
 
 // The defaults of --max-threads.
@@ -24,7 +24,7 @@ const (
 type Profiler struct {
 	Options *Options
 	// Session runs a plan that went through Options.Apply.
-	Session        *runner.Session
+	Session        engine.Session
 	Stdout, Stderr io.Writer
 
 	group *ranks.Group
@@ -132,7 +132,7 @@ func (p *Profiler) try(ctx context.Context, load float64, model *result.Model) (
 
 // measure runs one level. As in the real program, one failed request ends everything.
 func (p *Profiler) measure(ctx context.Context, at plan.Plan, r *rule) (result.Level, error) {
-	level, err := p.Session.Measure(ctx, runner.Level{Index: p.levels, Plan: at, Stop: r})
+	level, err := p.Session.Measure(ctx, engine.Level{Index: p.levels, Plan: at, Stop: r})
 	p.levels++
 	switch {
 	case ctx.Err() != nil:

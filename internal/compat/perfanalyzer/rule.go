@@ -23,7 +23,7 @@ var (
 	errAllContent    = errors.New("all ranks have their result")
 )
 
-// rule is the runner.StopRule of one load: it cuts the time into windows for the judge.
+// rule is the engine.StopRule of one load: it cuts the time into windows for the judge.
 type rule struct {
 	judge
 	group *ranks.Group // nil when alone
@@ -47,7 +47,7 @@ func newRule(o *Options, group *ranks.Group, closed func(context.Context, int, *
 	return r
 }
 
-// Observe implements runner.StopRule.
+// Observe implements engine.StopRule.
 func (r *rule) Observe(record *result.Record) {
 	switch {
 	case record.Phase != result.Measure:
@@ -62,7 +62,7 @@ func (r *rule) Observe(record *result.Record) {
 	}
 }
 
-// Wait implements runner.StopRule.
+// Wait implements engine.StopRule.
 func (r *rule) Wait(ctx context.Context, start int64) (result.Interval, bool) {
 	began := time.Now()
 	now := func() int64 { return start + int64(time.Since(began)) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"airgauge/internal/draw"
+	"airgauge/internal/engine"
 	"airgauge/internal/plan"
 )
 
@@ -28,10 +29,7 @@ type Data struct {
 }
 
 // Source is a JSON file, or a folder with a file for each input.
-type Source struct {
-	Files fs.FS
-	Path  string
-}
+type Source = engine.InputData
 
 // Signature is what a model takes and returns.
 type Signature struct{ Inputs, Outputs []Spec }

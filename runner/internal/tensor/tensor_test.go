@@ -72,7 +72,7 @@ func testModel() Signature {
 func loadText(text string) (*Data, error) {
 	p := plan.DefaultKServe(plan.HTTP)
 	p.Endpoint.Triton.InputData, p.Endpoint.Triton.Shapes = []string{"d"}, map[string][]int64{"A": {2}}
-	return Load(&p, testModel(), map[string]Source{"d": {fstest.MapFS{"d": {Data: []byte(text)}}, "d"}})
+	return Load(&p, testModel(), map[string]Source{"d": {Files: fstest.MapFS{"d": {Data: []byte(text)}}, Path: "d"}})
 }
 
 const threeSteps = `{"data": [[{"A": [1, 2]}, {"A": {"b64": "AwQ="}}], [{"A": {"content": [5, 6], "shape": [2]}}]],

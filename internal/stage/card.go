@@ -1,4 +1,4 @@
-package fetch
+package stage
 
 import (
 	"path"
@@ -6,17 +6,17 @@ import (
 	"strings"
 )
 
-// DataFiles is a dataset card's statement that the files which match Pattern
+// dataFiles is a dataset card's statement that the files which match Pattern
 // belong to one split of one config.
-type DataFiles struct {
+type dataFiles struct {
 	Config, Split, Pattern string
 	// Default is set if the card marks Config as the one to use.
 	Default bool
 }
 
-// dataFiles reads a card's configs. Each level may be one value or a list.
-func dataFiles(card map[string]any) []DataFiles {
-	var all []DataFiles
+// cardSplits reads a card's configs. Each level may be one value or a list.
+func cardSplits(card map[string]any) []dataFiles {
+	var all []dataFiles
 	for _, item := range listOf(card["configs"]) {
 		config, _ := item.(map[string]any)
 		name, _ := config["config_name"].(string)
@@ -29,7 +29,7 @@ func dataFiles(card map[string]any) []DataFiles {
 			}
 			for _, value := range listOf(entry) {
 				if pattern, ok := value.(string); ok && name != "" && split != "" {
-					all = append(all, DataFiles{name, split, path.Join(folder, pattern), config["default"] == true})
+					all = append(all, dataFiles{name, split, path.Join(folder, pattern), config["default"] == true})
 				}
 			}
 		}
@@ -44,8 +44,8 @@ func listOf(value any) []any {
 	return []any{value}
 }
 
-// license reads a model card's licence, which is a name or a list of them.
-func license(card map[string]any) string {
+// cardLicense reads a model card's licence, which is a name or a list of them.
+func cardLicense(card map[string]any) string {
 	plain := regexp.MustCompile(`^[ -~]{1,100}$`)
 	var names []string
 	for _, value := range listOf(card["license"]) {

@@ -1,10 +1,13 @@
-// Package layout says where files stand in an archive.
+// Package layout says what files in an archive may be called, and where they stand.
 package layout
 
 import (
 	"cmp"
 	"strings"
 )
+
+// Manifest is the manifest's own name in a bundle.
+const Manifest = "manifest.json"
 
 // ProfileName returns NAME for the path profiles/NAME.yaml.
 func ProfileName(path string) (name string, ok bool) {

@@ -1,4 +1,6 @@
-package telemetry
+// Package readings sums up a run's stored telemetry over each level's measured
+// span, and judges it. It reads no device and no page.
+package readings
 
 import (
 	"cmp"
@@ -67,7 +69,7 @@ func follow(summary *result.Summary, folder result.Folder) ([]*track, map[string
 		}
 	}
 	return slices.SortedFunc(maps.Values(tracks), func(a, b *track) int {
-		return cmp.Or(compareOrigins(a.Origin, b.Origin), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(a.Compare(b.Origin), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Name, b.Name))
 	}), failures, nil
 }
 

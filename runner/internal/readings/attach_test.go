@@ -1,4 +1,4 @@
-package telemetry
+package readings
 
 import (
 	"math"

@@ -14,8 +14,8 @@ import (
 	"oras.land/oras-go/v2/registry/remote/credentials"
 	"oras.land/oras-go/v2/registry/remote/retry"
 
-	"airgauge/bundle/fetch/internal/roots"
 	"airgauge/internal/exit"
+	"airgauge/internal/roots"
 	"airgauge/internal/version"
 )
 

@@ -1,4 +1,4 @@
-package manifest
+package layout
 
 import (
 	"fmt"
@@ -8,7 +8,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"airgauge/bundle/internal/layout"
 	"airgauge/internal/printable"
 )
 
@@ -66,15 +65,15 @@ func ValidPath(name string) error {
 	return fmt.Errorf("%.300q %s", name, problem)
 }
 
-// validPlace checks that name is one that the format has a place for.
-func validPlace(name string) error {
+// ValidPlace checks that name is one that the format has a place for.
+func ValidPlace(name string) error {
 	if err := ValidPath(name); err != nil {
 		return err
 	}
 	ok := false
 	switch top, rest, _ := strings.Cut(name, "/"); top {
 	case "profiles":
-		profile, named := layout.ProfileName(name)
+		profile, named := ProfileName(name)
 		ok = named && ValidName(profile) == nil
 	case "datasets":
 		dataset, named := strings.CutSuffix(rest, ".jsonl")

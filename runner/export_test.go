@@ -1,0 +1,12 @@
+package runner
+
+import (
+	"context"
+
+	"airgauge/internal/engine"
+)
+
+// MeasureTogether lets a test give each level a stop rule of its own.
+func MeasureTogether(ctx context.Context, s engine.Session, levels []engine.Level) error {
+	return s.(*session).measureTogether(ctx, levels)
+}
