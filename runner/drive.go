@@ -68,6 +68,8 @@ func (l *level) drive(warmup, measured *phase) (settled bool) {
 		if l.stop == nil || l.plan.Load.WarmupDuration == 0 || l.plan.Load.FixedSchedule {
 			l.inFlight.Wait()
 			s = nil
+		} else {
+			s.rejoin()
 		}
 	}
 	l.openSpan()

@@ -34,6 +34,8 @@ type level struct {
 	recorder *recorder
 	log      result.LevelLog
 	started  int64
+	// afterWarmup is set for a shard that has a rate and a timed warm-up.
+	afterWarmup *scheduleRest
 
 	// These wait for the other levels of measureTogether.
 	meetToStart, meetToStop func(context.Context)
@@ -78,6 +80,9 @@ func (s *session) measure(ctx context.Context, spec engine.Level, meetToStart, m
 		return result.Level{}, err
 	}
 	warmup, measured := l.phases()
+	if err := l.prepareShard(ctx, measured); err != nil {
+		return result.Level{}, err
+	}
 	for _, p := range []*phase{warmup, measured} {
 		defer p.stopMaking()
 		if err := p.startMaking(l); err != nil {

@@ -213,3 +213,26 @@ func TestStabilityGrowsAWindowThatIsTooSmall(t *testing.T) {
 		t.Errorf("a server that keeps slowing ended %s, with %+v", level.Ending, level.Requests)
 	}
 }
+
+// Shards take turns at a rate's times, also once a warm-up has ended between two turns.
+func TestShardsKeepTheirTurnsAfterATimedWarmup(t *testing.T) {
+	const step, warmup = 20 * time.Millisecond, 110 * time.Millisecond
+	for index := range 2 {
+		flags := fmt.Sprintf("--shard %d/2 --cache-salt s --request-rate 50 --warmup-duration 0.11 --benchmark-duration 60 --request-count 8", index)
+		_, records := underLoad(t, flags, holdFor(0))
+		first := slices.IndexFunc(records, func(r *result.Record) bool { return r.Phase == result.Warmup })
+		if first < 0 {
+			t.Skip("the host was too busy to send within the warm-up")
+		}
+		start := *records[first].Due - int64(records[first].Index)*int64(step)
+		records = slices.DeleteFunc(records, func(r *result.Record) bool { return r.Phase == result.Warmup })
+		for _, r := range records {
+			if got, want := time.Duration(*r.Due-start), (warmup/step+1+time.Duration(r.Index))*step; got != want || r.Index%2 != index {
+				t.Errorf("shard %d: request %d was due at %v, want %v", index, r.Index, got, want)
+			}
+		}
+		if len(records) != 4 {
+			t.Errorf("shard %d measured %d requests, want 4", index, len(records))
+		}
+	}
+}

@@ -3,11 +3,14 @@ package runner
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
+	"airgauge/internal/draw"
 	"airgauge/internal/exit"
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
+	"airgauge/runner/internal/pace"
 	"airgauge/runner/internal/workload"
 )
 
@@ -21,12 +24,61 @@ const onTime = 20 * time.Millisecond
 // ownSlots returns the most requests that this host may have in flight; zero for no limit.
 func (l *level) ownSlots() int { return l.plan.Shard.Slots(&l.plan.Load) }
 
+// prepareShard refuses a plan that leaves a shard with nothing to measure. It
+// looks only at what all the shards know, so that they all refuse or none does.
+func (l *level) prepareShard(ctx context.Context, measured *phase) error {
+	shard := l.plan.Shard
+	if !shard.Split() {
+		return nil
+	}
+	if l.sequential() {
+		return exit.Usagef("--shard does not apply to a sequence model: leave it out")
+	}
+	// The first conversations go to the shards in turn.
+	for made, requests := 1, 0; made < shard.Count; made++ {
+		j := &job{at: workload.Position{Level: l.index, Phase: measured.name, Index: made - 1}}
+		if err := l.outlineForeign(j); err != nil {
+			return err
+		}
+		if requests += len(j.Turns); made == measured.conversations || measured.requests > 0 && requests >= measured.requests {
+			return exit.Hint(exit.Usagef("there is less work than %d shards can share: only %d would send anything", shard.Count, made),
+				"use fewer shards, or give them more; a conversation stays with one shard")
+		}
+	}
+	if load := &l.plan.Load; load.Rate > 0 && load.WarmupDuration > 0 {
+		l.afterWarmup = skipWarmup(ctx, l.plan)
+	} else if load.Scheduled() && load.WarmupRequests > 0 {
+		l.env.Note("each shard starts its schedule when its own share of the warm-up is over, so their sends may bunch; under a rate, --warmup-duration keeps them in step")
+	}
+	return nil
+}
+
+// scheduleRest is a schedule from some point on.
+type scheduleRest struct {
+	first time.Duration
+	then  *pace.Schedule
+}
+
+// skipWarmup returns what is left of the sender's schedule after a timed warm-up.
+func skipWarmup(ctx context.Context, p *plan.Plan) *scheduleRest {
+	rest := &scheduleRest{then: pace.NewSchedule(p.Load, draw.For(p.Workload.Seed, "arrivals/"+string(result.Warmup)))}
+	for rest.first < p.Load.WarmupDuration && ctx.Err() == nil {
+		rest.first = rest.then.Next()
+	}
+	return rest
+}
+
+// rejoin puts a shard at the place in the schedule where all begin to measure.
+// The warm-up left each at a time of its own, having passed over the others'.
+func (s *sender) rejoin() {
+	if rest := s.afterWarmup; rest != nil {
+		s.schedule, s.due = rest.then, new(s.start+int64(rest.first))
+	}
+}
+
 // awaitStart returns when it is time to connect.
 func (l *level) awaitStart(ctx context.Context) error {
 	shard := l.plan.Shard
-	if shard.Split() && l.sequential() {
-		return exit.Usagef("--shard does not apply to a sequence model: leave it out")
-	}
 	if shard.StartAt == 0 || len(l.measuredLevels()) > 0 {
 		return nil
 	}
@@ -55,16 +107,23 @@ const leastOverlap = 0.8
 
 // shardReasons returns what is wrong with a merged run as such.
 func shardReasons(run *result.Run) []result.Reason {
-	if len(run.Shards) == 0 {
+	var starts, ends []int64
+	var longest int64
+	for _, s := range run.Shards {
+		if s.Span != (result.Interval{}) {
+			starts, ends, longest = append(starts, s.Span.Start), append(ends, s.Span.End), max(longest, s.Span.End-s.Span.Start)
+		}
+	}
+	if longest == 0 {
 		return nil
 	}
-	common, longest := run.Shards[0].Span, 0.0
-	for _, s := range run.Shards {
-		common = result.Interval{Start: max(common.Start, s.Span.Start), End: min(common.End, s.Span.End)}
-		longest = max(longest, s.Span.Seconds())
+	common := slices.Min(ends) - slices.Max(starts)
+	if run.Plan.Load.Scheduled() {
+		// A shard whose last turn came early has still sent all that was due.
+		common = longest - (slices.Max(starts) - slices.Min(starts))
 	}
-	share := max(0, common.Seconds()) / longest
-	if !(share < leastOverlap) {
+	share := float64(max(0, common)) / float64(longest)
+	if share >= leastOverlap {
 		return nil
 	}
 	return []result.Reason{{Code: "shards_apart", Status: result.Suspect, Message: fmt.Sprintf(

@@ -33,6 +33,10 @@ func (set Set) Write(into result.Folder) error {
 		return strings.HasPrefix(arg, "--shard=") || strings.HasPrefix(arg, "--start-at=")
 	})
 	log.RecordsFrom, log.RecordsTo, log.Starved, log.SkippedTurns = 0, 0, 0, 0
+	if log.Triton != nil {
+		// One shard's snapshots miss what the others sent before and after it.
+		log.Triton = &result.TritonLog{Models: log.Triton.Models}
+	}
 
 	records, err := into.OpenLog(result.RecordsFile)
 	if err != nil {
@@ -46,9 +50,7 @@ func (set Set) Write(into result.Folder) error {
 		}
 		run.Shards = append(run.Shards, result.Shard{Index: s.run.Plan.Shard.Index, Host: s.run.Host, Span: span})
 		run.Started = min(run.Started, s.run.Started)
-		if s.run.Isolation != run.Isolation && s.run.Isolation.NetworkReason+s.run.Isolation.FilesReason != "" {
-			run.Isolation = s.run.Isolation // the weaker speaks for all
-		}
+		weaken(&run.Isolation, s.run.Isolation)
 		join(&log, s.log)
 	}
 	log.RecordsTo = records.Size()
@@ -56,13 +58,24 @@ func (set Set) Write(into result.Folder) error {
 	// Every shard may have sampled the same machines, so one's samples stand for all.
 	watcher := set[max(0, slices.IndexFunc(set, func(s shard) bool { return s.run.Server.Local }))]
 	run.Server.Local = watcher.run.Server.Local
+	run.Plan.Telemetry, log.Plan.Telemetry = watcher.run.Plan.Telemetry, watcher.log.Plan.Telemetry
 	return errors.Join(records.Sync(),
 		concatenate(into, result.TelemetryFile, Set{watcher}), concatenate(into, result.PayloadsFile, set),
 		into.Write(result.LevelsFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(log) }),
 		into.WriteJSON(result.RunFile, run))
 }
 
-// copyRecords returns the time from the shard's first measured send to its last.
+// weaken lets the weakest of the shards speak for all, in each respect.
+func weaken(all *result.Isolation, one result.Isolation) {
+	if one.NetworkReason != "" {
+		all.Network, all.NetworkReason = one.Network, one.NetworkReason
+	}
+	if one.FilesReason != "" {
+		all.Files, all.FilesReason = one.Files, one.FilesReason
+	}
+}
+
+// copyRecords returns the span of the shard's measured requests.
 func (s shard) copyRecords(to *result.Log) (span result.Interval, err error) {
 	n := 0
 	for r, err := range s.folder.Records(s.log) {
@@ -81,6 +94,9 @@ func (s shard) copyRecords(to *result.Log) (span result.Interval, err error) {
 			}
 			span.End = max(span.End, r.T0+r.End)
 		}
+	}
+	if span.Start != 0 && s.log.Plan.Load.Scheduled() {
+		span.Start = min(span.Start, s.log.Start)
 	}
 	return span, to.Flush()
 }

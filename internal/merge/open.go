@@ -31,6 +31,10 @@ func Open(paths []string) (Set, error) {
 			return nil, exit.Hint(exit.Usagef("%s and %s are not shards of one plan: %s", first.folder, s.folder, change),
 				"name only the folders of one run")
 		}
+		if s.run.Tool != first.run.Tool {
+			return nil, exit.Hint(exit.Usagef("%s and %s were made by different versions of run, %.80q and %.80q, whose prompts may differ", first.folder, s.folder, first.run.Tool, s.run.Tool),
+				"run the shards again with one version on every host")
+		}
 		index := s.run.Plan.Shard.Index
 		if have[index] {
 			return nil, exit.Hint(exit.Usagef("shard %d is there twice: %s and %s", index, set[i-1].folder, s.folder), "name one of them")

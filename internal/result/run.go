@@ -31,7 +31,8 @@ type Run struct {
 type Shard struct {
 	Index int    `json:"index"`
 	Host  string `json:"host"`
-	// Span runs from its first measured send to its last request's end, on its own clock.
+	// Span runs from its first measured send, or the start of its schedule, to its
+	// last request's end, on its own clock. It is zero if the shard measured nothing.
 	Span Interval `json:"span"`
 }
 
