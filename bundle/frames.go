@@ -7,6 +7,8 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"math"
+	"sync/atomic"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -18,6 +20,9 @@ const (
 	// maxEmpty bounds the blocks in a row that decode to nothing. A registry could
 	// otherwise fill a disk with them before any signature is seen.
 	maxEmpty = 1 << 10
+	// maxAhead is how far the file may run ahead of twice what it has decoded to.
+	// A block with bytes in it can be empty too. It allows for the frames in memory.
+	maxAhead = 64 << 20
 )
 
 // frames passes a zstd stream on to the decoder, and follows its frames and
@@ -27,6 +32,8 @@ type frames struct {
 	source *source
 	r      *bufio.Reader
 	crc    uint32
+	// credit is the bytes that may still be taken. The decoder's reader adds to it.
+	credit atomic.Int64
 
 	started, ended bool
 	inFrame        bool
@@ -37,7 +44,9 @@ type frames struct {
 
 func newFrames(ctx context.Context, r io.Reader) *frames {
 	s := &source{ctx: ctx, r: r}
-	return &frames{source: s, r: bufio.NewReaderSize(s, 2*maxBlock)}
+	f := &frames{source: s, r: bufio.NewReaderSize(s, 2*maxBlock)}
+	f.credit.Store(math.MaxInt64)
+	return f
 }
 
 // next returns a frame's header, a block or the trailer, valid until the next call.
@@ -149,6 +158,9 @@ func (f *frames) readTrailer() error {
 }
 
 func (f *frames) take(n int) (err error) {
+	if f.credit.Add(-int64(n)) < 0 {
+		return altered("its compressed data is far longer than what it holds")
+	}
 	if f.piece, err = f.peek(n); err != nil {
 		return err
 	}

@@ -35,12 +35,19 @@ type inflation struct {
 }
 
 func newInflater(f *frames) (*inflater, error) {
+	f.credit.Store(maxAhead)
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
 	decoder, err := zstd.NewReader(nil, zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderConcurrency(workers), zstd.WithDecodeAllCapLimit(true))
 	return &inflater{frames: f, decoder: decoder, workers: workers}, err
 }
 
 func (in *inflater) Read(p []byte) (int, error) {
+	n, err := in.read(p)
+	in.frames.credit.Add(2 * int64(n))
+	return n, err
+}
+
+func (in *inflater) read(p []byte) (int, error) {
 	for in.current == nil || in.current.read == len(in.current.plain) {
 		if in.current != nil {
 			in.spare, in.current = append(in.spare, in.current), nil

@@ -12,6 +12,7 @@ import (
 	"regexp"
 
 	"airgauge/internal/exit"
+	"airgauge/internal/jsonlimit"
 )
 
 const (
@@ -102,6 +103,9 @@ func (s *Snapshot) query(ctx context.Context, route string, v any) (next string,
 	err = s.fetcher.retry(ctx, s.repo.Name, func() (int64, error) {
 		return 0, hub.get(ctx, call{target: target, use: func(reply *http.Response, body io.Reader) error {
 			data, err := io.ReadAll(io.LimitReader(body, maxListingBytes))
+			if err := jsonlimit.Check(data); err != nil {
+				return exit.Usagef("the Hub's listing of %s: %w", s.repo.Name, err)
+			}
 			_ = json.Unmarshal(data, v) // a web page or a field of another type leaves those facts unknown
 			next = nextPage(reply.Header.Get("Link"))
 			return err

@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"airgauge/internal/exit"
+	"airgauge/internal/jsonlimit"
 )
 
 // Write appends one row in stored form: a line of compact JSON.
@@ -60,7 +61,10 @@ func (x *Index) Row(i int) (Row, error) {
 		return Row{}, fmt.Errorf("reading line %d of the dataset: %w", i+1, err)
 	}
 	var row Row
-	err := json.Unmarshal(line, &row)
+	err := jsonlimit.Check(line)
+	if err == nil {
+		err = json.Unmarshal(line, &row)
+	}
 	if err == nil {
 		err = row.validate()
 	}

@@ -19,8 +19,23 @@ func TestLimits(t *testing.T) {
 		`]]],,,`:                            "3 items",
 		strings.Repeat("[", 11) + `1,2,3,4`: "10 values",
 	} {
-		if got := fmt.Sprint(check([]byte(text), 3, 10)); !strings.Contains(got, want) {
+		if got := fmt.Sprint(check([]byte(text), maxDepth, 3, 10, 10)); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestNestingCountsWithoutCommas(t *testing.T) {
+	deep := strings.Repeat("[", 5000) + strings.Repeat("]", 5000)
+	if err := Check([]byte("[" + strings.Repeat(deep+",", 800) + "0]")); !strings.Contains(fmt.Sprint(err), "4000000 lists") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestDeeperLevelsAreExempt(t *testing.T) {
+	for text, refused := range map[string]bool{`[[[1,2,3,4],[[],[],[],[]]]]`: false, `[[[1],2,3,4]]`: true} {
+		if err := check([]byte(text), 2, 3, 10, 2); (err != nil) != refused {
+			t.Errorf("%s: got %v", text, err)
 		}
 	}
 }
@@ -45,7 +60,7 @@ func longest(value any) (n int) {
 func FuzzCheck(f *testing.F) {
 	f.Add([]byte(`{"a":[1,"\\\",,,",{}],"b":[1,2,3,4]}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		err := check(text, 3, maxTotal)
+		err := check(text, maxDepth, 3, maxTotal, maxLists)
 		var value any
 		if json.Unmarshal(text, &value) != nil {
 			return

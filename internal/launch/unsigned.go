@@ -51,6 +51,7 @@ func (in *inputs) addLocalTokenizer(path string) error {
 
 func (in *inputs) addLocalDataset(w *plan.Workload, note func(string, ...any)) error {
 	store, hash := in.newStore(), sha256.New()
+	rows := heldRows{mostRows: maxLocalRows, mostBytes: maxLocalBytes, name: w.InputFile}
 	opts := dataset.Options{
 		Layout: w.InputLayout, Column: w.InputColumn, LeftOut: dataset.Tally{},
 		Warn:     func(message string) { note("%s", message) },
@@ -75,8 +76,7 @@ func (in *inputs) addLocalDataset(w *plan.Workload, note func(string, ...any)) e
 	if isFolder {
 		note("reading %s", dataset.Names(files))
 	}
-	var rows bytes.Buffer
-	if err := dataset.ReadFiles(files, opts, func(row dataset.Row) error { return dataset.Write(&rows, row) }); err != nil {
+	if err := dataset.ReadFiles(files, opts, rows.add); err != nil {
 		return adviseBundle(err, "--dataset", "mine="+path)
 	}
 	if rows.Len() == 0 {
@@ -96,6 +96,29 @@ func (in *inputs) addLocalDataset(w *plan.Workload, note func(string, ...any)) e
 	}
 	in.files, err = store.Seal()
 	return err
+}
+
+// A local dataset's rows are held in memory until they are sealed.
+const (
+	maxLocalRows  = 10_000_000
+	maxLocalBytes = 2 << 30
+)
+
+// heldRows gathers rows in stored form, up to its limits.
+type heldRows struct {
+	bytes.Buffer
+	name                string
+	count               int
+	mostRows, mostBytes int
+}
+
+func (h *heldRows) add(row dataset.Row) error {
+	h.count++
+	if err := dataset.Write(h, row); err != nil || h.count <= h.mostRows && h.Len() <= h.mostBytes {
+		return err
+	}
+	return exit.Hint(exit.Usagef("%s passes the limit of %d rows or %d MiB for --input-file, at row %d", h.name, h.mostRows, h.mostBytes>>20, h.count),
+		"give a part of it, or pack it with 'bundle create --dataset', which takes larger files")
 }
 
 // localFiles lists a file or a folder. All that is read also goes to seen.

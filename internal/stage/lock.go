@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"airgauge/internal/exit"
+	"airgauge/internal/jsonlimit"
 	"airgauge/internal/textfile"
 )
 
@@ -97,6 +98,9 @@ func readLock(path string, mode LockMode) (*lock, error) {
 }
 
 func parseLock(data []byte) (*lock, error) {
+	if err := jsonlimit.Check(data); err != nil {
+		return nil, err
+	}
 	var head struct{ Version int }
 	if err := json.Unmarshal(data, &head); err != nil || head.Version < 1 {
 		return nil, fmt.Errorf("not a lock file: %w", cmp.Or(err, errors.New("it has no version")))

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"airgauge/internal/dataset"
+	"airgauge/internal/jsonlimit"
 	"airgauge/internal/plan"
 	"airgauge/internal/textfile"
 )
@@ -67,6 +68,9 @@ func (o *Options) openAIPlan(scratch string) (plan.Plan, error) {
 
 // parsePayloads reads {"data": [{"payload": [BODY]}, ...]}. A body may also stand without its list.
 func parsePayloads(data []byte) (payloads []payload, _ error) {
+	if err := jsonlimit.Check(data); err != nil {
+		return nil, err
+	}
 	var file struct {
 		Data []struct{ Payload json.RawMessage }
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	"airgauge/internal/jsonlimit"
 	"airgauge/internal/plan"
 )
 
@@ -115,10 +116,12 @@ func (c *chatText) UnmarshalJSON(data []byte) error {
 		Thinking jsonText `json:"thinking"`
 	}
 	err := json.Unmarshal(data, &parts)
+	var text, thinking strings.Builder
 	for _, part := range parts {
-		c.text += part.Text
-		c.thinking += part.Thinking.parts()
+		text.WriteString(part.Text)
+		thinking.WriteString(part.Thinking.parts())
 	}
+	c.text, c.thinking = text.String(), thinking.String()
 	return err
 }
 
@@ -136,7 +139,8 @@ func (t *jsonText) UnmarshalJSON(data []byte) error {
 // parts joins the texts of a list of parts, and returns anything else as it is.
 func (t jsonText) parts() string {
 	var parts []struct{ Text string }
-	if json.Unmarshal([]byte(t), &parts) != nil {
+	// A list within a string was not counted with the reply's values.
+	if source := []byte(t); jsonlimit.Check(source) != nil || json.Unmarshal(source, &parts) != nil {
 		return string(t)
 	}
 	var joined strings.Builder

@@ -113,6 +113,25 @@ func TestDecode(t *testing.T) {
 	}
 }
 
+func TestAServerCannotFillARecordWithTimings(t *testing.T) {
+	for n, want := range map[int]int{maxTimings - 1: maxTimings - 1, maxTimings: 0} {
+		timings := map[string]any{strings.Repeat("k", maxTimings+1): 1.0}
+		for i := range n {
+			timings[strings.Repeat("k", i)] = 1.0
+		}
+		var e Event
+		if addTimings(timings, &e); len(e.Timings) != want {
+			t.Errorf("of %d, kept %d, want %d", len(timings), len(e.Timings), want)
+		}
+	}
+}
+
+func TestAListWithinAStringHasTheSameLimit(t *testing.T) {
+	if long := jsonText("[" + strings.Repeat("{},", 1e6) + "{}]"); long.parts() != string(long) {
+		t.Error("it was decoded")
+	}
+}
+
 func TestEveryTypeAgreesWithThePlan(t *testing.T) {
 	for _, name := range encodedTypes() {
 		if got := lookup(t, name).Generates; got != endpointOf(name).Generates() {

@@ -46,10 +46,16 @@ func (r *openAIReply[Choice]) decode(data []byte, e *Event) error {
 
 func isDone(data []byte) bool { return string(bytes.TrimSpace(data)) == "[DONE]" }
 
+// maxTimings bounds the figures that go into a request's record, and the bytes of a name.
+const maxTimings = 100
+
 // addTimings keeps the numbers among llama.cpp's own figures.
 func addTimings(timings map[string]any, e *Event) {
+	if len(timings) > maxTimings {
+		return
+	}
 	for key, value := range timings {
-		if number, ok := value.(float64); ok {
+		if number, ok := value.(float64); ok && len(key) <= maxTimings {
 			if e.Timings == nil {
 				e.Timings = map[string]float64{}
 			}

@@ -185,6 +185,8 @@ type reading struct {
 	event     endpoint.Event
 	generated int
 	receiving int64
+	// keptValues and keptBytes count the outputs that are kept as payloads.
+	keptValues, keptBytes int
 }
 
 func (r *reading) take(response *response) (last bool, err error) {
@@ -212,12 +214,31 @@ func (r *reading) take(response *response) (last bool, err error) {
 		return last, err
 	}
 	if pieces := r.reply.Pieces; pieces != nil {
-		pieces[len(pieces)-1] = string(asJSON(r.tensors(response)))
+		tensors := r.tensors(response)
+		if err := r.keep(tensors); err != nil {
+			return last, err
+		}
+		pieces[len(pieces)-1] = string(asJSON(tensors))
 	}
 	if err := r.validate(response); err != nil {
 		return last, &result.Failure{Cause: result.WrongOutput, Message: err.Error()}
 	}
 	return last, nil
+}
+
+// maxKeptValues bounds the elements of a reply that are written out as JSON.
+const maxKeptValues = 32_000_000
+
+// keep counts outputs that are to be held until the call ends.
+func (r *reading) keep(tensors []tensor.Tensor) error {
+	for _, t := range tensors {
+		n, _ := t.Type.Count(t.Data) // what cannot be read is kept as null
+		r.keptValues, r.keptBytes = r.keptValues+n, r.keptBytes+len(t.Name)+len(t.Data)
+	}
+	if r.keptValues > maxKeptValues || r.keptBytes > exchange.MaxReplyBytes {
+		return tooLarge("the outputs pass the limit of 32 million values or 256 MiB for a reply that is kept: run without exporting payloads")
+	}
+	return nil
 }
 
 // tensors returns the outputs that a response holds itself.

@@ -186,7 +186,9 @@ func (r *response) readGRPC(b []byte, streamed bool) error {
 				r.final = p.get(p.get(f.bytes, 2).bytes, 1).number != 0
 			}
 		case 5:
-			r.outputs = append(r.outputs, output{name: p.get(f.bytes, 1).bytes, datatype: p.get(f.bytes, 2).bytes})
+			if p.admit() {
+				r.outputs = append(r.outputs, output{name: p.get(f.bytes, 1).bytes, datatype: p.get(f.bytes, 2).bytes})
+			}
 		default:
 		}
 	}

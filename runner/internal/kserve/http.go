@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"strconv"
 
+	"airgauge/internal/jsonlimit"
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
 	"airgauge/runner/internal/exchange"
@@ -162,6 +163,10 @@ func (r *response) readHTTP(body []byte, header string) error {
 	length, err := strconv.Atoi(cmp.Or(header, strconv.Itoa(len(body))))
 	if err != nil || length < 0 || length > len(body) {
 		return errors.New(lengthHeader + " does not fit the body")
+	}
+	// An output's data is bounded by the body's size alone.
+	if err := jsonlimit.CheckTop(body[:length], 2); err != nil {
+		return tooLarge(err.Error())
 	}
 	var head struct {
 		Error   string

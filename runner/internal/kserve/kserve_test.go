@@ -2,11 +2,14 @@ package kserve
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
 	"airgauge/internal/plan"
+	"airgauge/internal/result"
 	"airgauge/runner/internal/endpoint"
+	"airgauge/runner/internal/exchange"
 	"airgauge/runner/internal/tensor"
 )
 
@@ -47,6 +50,35 @@ func TestPromptsUseTheModelsOwnInputs(t *testing.T) {
 		if !strings.HasPrefix(got, c.want) {
 			t.Errorf("%s with %s:\n got %s\nwant %s", c.backend, c.extra, got, c.want)
 		}
+	}
+}
+
+func TestRepliesHaveLimits(t *testing.T) {
+	many := func(item string) string { return strings.Repeat(item, maxItems+1) }
+	listed := func(read func(*parser)) error {
+		var p parser
+		read(&p)
+		return p.err
+	}
+	_, tensorsErr := specs(make([]tensorMetadata, maxTensors+1), 0, nil)
+	kept := reading{keptValues: maxKeptValues - 1}
+	for name, err := range map[string]error{
+		"JSON outputs": new(response).readHTTP([]byte(`{"outputs":[`+many("{},")+`{}]}`), ""),
+		"gRPC outputs": new(response).readGRPC([]byte(many(string(message{}.text(5, "")))), false),
+		"a shape":      listed(func(p *parser) { p.numbers(message{}.text(3, many("\x01")), 3) }),
+		"a list": listed(func(p *parser) {
+			_ = slices.Collect(p.each([]byte(many(string(message{}.text(1, "")))), 1))
+		}),
+		"tensors":  tensorsErr,
+		"payloads": kept.keep([]tensor.Tensor{{Type: "INT8", Data: []byte{1, 2}}}),
+	} {
+		if err == nil || exchange.Describe(malformed(name, err)).Cause != result.TooLarge {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	var r response
+	if err := r.readHTTP([]byte(`{"outputs":[{"name":"O","datatype":"INT8","data":[`+many("1,")+`1]}]}`), ""); err != nil || len(r.outputs) != 1 {
+		t.Errorf("a long tensor gave %d outputs and %v", len(r.outputs), err)
 	}
 }
 

@@ -167,11 +167,10 @@ func (f *Feed) readText(r *response, name string, e *endpoint.Event, generated *
 	if err != nil {
 		return err
 	}
-	texts, err := tensor.Strings(data)
-	if err != nil {
+	if _, err := tensor.Bytes.Count(data); err != nil {
 		return err
 	}
-	for _, text := range texts {
+	for text := range tensor.Strings(data) {
 		e.Text = append(e.Text, text...)
 	}
 	// vLLM counts the tokens of each response alone.

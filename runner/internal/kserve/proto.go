@@ -3,6 +3,7 @@ package kserve
 import (
 	"iter"
 	"math"
+	"strconv"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -51,8 +52,23 @@ type field struct {
 	bytes  []byte
 }
 
+// maxItems bounds the items of a reply's repeated fields, in all. Two bytes on
+// the wire can become a struct of a hundred.
+const maxItems = 1_000_000
+
 // parser reads nested messages, and keeps the first error.
-type parser struct{ err error }
+type parser struct {
+	err   error
+	items int
+}
+
+// admit counts one item of a repeated field, and reports whether to go on.
+func (p *parser) admit() bool {
+	if p.items++; p.items > maxItems && p.err == nil {
+		p.err = tooLarge("a message passes the limit of " + strconv.Itoa(maxItems) + " items")
+	}
+	return p.err == nil
+}
 
 func (p *parser) fields(b []byte) iter.Seq2[protowire.Number, field] {
 	return func(yield func(protowire.Number, field) bool) {
@@ -95,7 +111,7 @@ func (p *parser) text(b []byte, number protowire.Number) string {
 func (p *parser) each(b []byte, number protowire.Number) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for n, f := range p.fields(b) {
-			if n == number && !yield(f.bytes) {
+			if n == number && (!p.admit() || !yield(f.bytes)) {
 				return
 			}
 		}
@@ -105,12 +121,12 @@ func (p *parser) each(b []byte, number protowire.Number) iter.Seq[[]byte] {
 // numbers returns a repeated field, packed or not.
 func (p *parser) numbers(b []byte, number protowire.Number) (values []int64) {
 	for n, f := range p.fields(b) {
-		if n == number && f.bytes == nil {
+		if n == number && f.bytes == nil && p.admit() {
 			values = append(values, int64(f.number))
 		}
 		for packed := f.bytes; n == number && len(packed) > 0; {
 			value, size := protowire.ConsumeVarint(packed)
-			if p.err = protowire.ParseError(size); p.err != nil {
+			if p.err = protowire.ParseError(size); !p.admit() {
 				return nil
 			}
 			values, packed = append(values, int64(value)), packed[size:]

@@ -4,6 +4,7 @@ package kserve
 
 import (
 	"context"
+	"errors"
 
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
@@ -123,7 +124,15 @@ func (r *response) data(name string) (data []byte, ok bool, err error) {
 	return nil, false, nil
 }
 
+func tooLarge(message string) error {
+	return &result.Failure{Cause: result.TooLarge, Message: message}
+}
+
+// malformed leaves an error that already has its cause as it is.
 func malformed(what string, err error) error {
+	if _, ok := errors.AsType[*result.Failure](err); ok {
+		return err
+	}
 	return &result.Failure{Cause: result.Malformed, Message: what + " cannot be read as KServe's: " + err.Error()}
 }
 

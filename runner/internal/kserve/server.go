@@ -19,6 +19,9 @@ import (
 // maxComposing bounds the models that one is made of, at every depth.
 const maxComposing = 1000
 
+// maxTensors bounds a model's inputs and outputs, which are searched by name.
+const maxTensors = 10_000
+
 // Server makes the calls that do no inference. It is safe for concurrent use,
 // once Greet has returned.
 type Server struct {
@@ -65,9 +68,10 @@ func (s *Server) Statistics(ctx context.Context) ([]result.ModelStatistics, erro
 // Models lists those that are ready.
 func (s *Server) Models(ctx context.Context) (names []string, err error) {
 	index, err := s.protocol.index(ctx)
+	seen := map[string]bool{"": true}
 	for _, m := range index {
-		if m.State == "READY" && m.Name != "" && !slices.Contains(names, m.Name) {
-			names = append(names, m.Name)
+		if m.State == "READY" && !seen[m.Name] {
+			names, seen[m.Name] = append(names, m.Name), true
 		}
 	}
 	return names, err
@@ -137,6 +141,9 @@ func (s *Server) describe(ctx context.Context, name, version string, called []st
 }
 
 func specs(tensors []tensorMetadata, maxBatch int, configs []inputConfig) (all []tensor.Spec, err error) {
+	if max(len(tensors), len(configs)) > maxTensors {
+		return nil, tooLarge("the model passes the limit of " + strconv.Itoa(maxTensors) + " inputs or outputs")
+	}
 	for _, t := range tensors {
 		spec := tensor.Spec{Name: t.Name, Type: t.Datatype, Shape: t.Shape}
 		if !spec.Type.Known() {

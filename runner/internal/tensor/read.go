@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"airgauge/internal/jsonlimit"
 	"airgauge/internal/textfile"
 )
 
@@ -28,6 +29,10 @@ func (l *loader) readJSON(source Source) error {
 	defer file.Close()
 	text, err := io.ReadAll(textfile.NewReader(file))
 	if err != nil {
+		return err
+	}
+	// Steps and streams of them lie within three levels, and tensors below.
+	if err := jsonlimit.CheckTop(text, 3); err != nil {
 		return err
 	}
 	var top struct {
@@ -101,7 +106,7 @@ func (l *loader) tensors(step jsonStep, specs []Spec, inputs bool) (tensors []Te
 			continue
 		}
 		t := Tensor{Name: spec.Name, Type: spec.Type}
-		if err = t.readValue(value); err == nil && inputs {
+		if err = t.readValue(value, true); err == nil && inputs {
 			err = l.settleShape(&t, &spec)
 		}
 		if err != nil {
@@ -116,7 +121,7 @@ func (l *loader) tensors(step jsonStep, specs []Spec, inputs bool) (tensors []Te
 }
 
 // readValue takes a list, {"b64": text}, or either under "content", beside a "shape".
-func (t *Tensor) readValue(value json.RawMessage) (err error) {
+func (t *Tensor) readValue(value json.RawMessage, outermost bool) (err error) {
 	if value[0] != '{' {
 		t.Data, err = FromJSON(t.Type, value)
 		return err
@@ -126,14 +131,14 @@ func (t *Tensor) readValue(value json.RawMessage) (err error) {
 		Shape   []int64         `json:"shape"`
 		Base64  *string         `json:"b64"`
 	}
-	if json.Unmarshal(value, &object) != nil || (object.Content == nil) == (object.Base64 == nil) {
+	if json.Unmarshal(value, &object) != nil || (object.Content == nil) == (object.Base64 == nil) || object.Content != nil && !outermost {
 		return errors.New(`write a list of values, {"b64": TEXT}, or {"content": VALUES, "shape": SIZES}`)
 	}
 	if object.Shape != nil {
 		t.Shape = object.Shape
 	}
 	if object.Content != nil {
-		return t.readValue(object.Content)
+		return t.readValue(object.Content, false)
 	}
 	if t.Data, err = base64.StdEncoding.DecodeString(*object.Base64); err != nil {
 		return err

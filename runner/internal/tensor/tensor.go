@@ -6,6 +6,7 @@ package tensor
 import (
 	"encoding/binary"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 )
@@ -89,23 +90,45 @@ func AppendString(data []byte, s string) []byte {
 	return append(binary.LittleEndian.AppendUint32(data, uint32(len(s))), s...)
 }
 
-// Strings splits BYTES data into its elements.
-func Strings(data []byte) (elements [][]byte, err error) {
-	for len(data) > 0 {
-		if len(data) < 4 || int(binary.LittleEndian.Uint32(data)) > len(data)-4 {
-			return nil, fmt.Errorf("string %d is cut short", len(elements)+1)
+// Strings yields the elements of BYTES data, up to any that is cut short.
+func Strings(data []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for rest := data; len(rest) >= 4; {
+			end := 4 + int(binary.LittleEndian.Uint32(rest))
+			if end > len(rest) || !yield(rest[4:end]) {
+				return
+			}
+			rest = rest[end:]
 		}
-		end := 4 + int(binary.LittleEndian.Uint32(data))
-		elements, data = append(elements, data[4:end]), data[end:]
 	}
-	return elements, nil
+}
+
+// head returns the first n elements of data, or all that it has.
+func (t Type) head(data []byte, n int) []byte {
+	if t != Bytes {
+		return data[:min(len(data), n*t.Size())]
+	}
+	end := 0
+	for element := range Strings(data) {
+		if n--; n < 0 {
+			break
+		}
+		end += 4 + len(element)
+	}
+	return data[:end]
 }
 
 // Count returns the number of elements in data.
 func (t Type) Count(data []byte) (int, error) {
 	if t == Bytes {
-		elements, err := Strings(data)
-		return len(elements), err
+		n, end := 0, 0
+		for element := range Strings(data) {
+			n, end = n+1, end+4+len(element)
+		}
+		if end < len(data) {
+			return 0, fmt.Errorf("string %d is cut short", n+1)
+		}
+		return n, nil
 	}
 	if !t.Known() || len(data)%t.Size() != 0 {
 		return 0, fmt.Errorf("%d bytes are no whole number of %s values", len(data), t)
@@ -118,18 +141,20 @@ func (t *Tensor) Differs(got []byte) error {
 	if slices.Equal(t.Data, got) {
 		return nil
 	}
-	want, _ := t.Type.values(t.Data)
-	have, err := t.Type.values(got)
+	count, err := t.Type.Count(got)
 	if err != nil {
 		return fmt.Errorf("output %s cannot be read: %w", t.Name, err)
 	}
-	for i := range min(len(want), len(have)) {
+	// A value takes many times its bytes, so no more are decoded than were expected.
+	want, _ := t.Type.values(t.Data)
+	have, _ := t.Type.values(t.Type.head(got, len(want)))
+	for i := range have {
 		if want[i] != have[i] {
 			return fmt.Errorf("output %s has %v at element %d, where the validation data has %v", t.Name, have[i], i, want[i])
 		}
 	}
-	if len(want) == len(have) {
+	if len(want) == count {
 		return nil // equal values may differ in their bits, as 0 and -0 do
 	}
-	return fmt.Errorf("output %s has %d elements, where the validation data has %d", t.Name, len(have), len(want))
+	return fmt.Errorf("output %s has %d elements, where the validation data has %d", t.Name, count, len(want))
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"math"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -110,12 +111,28 @@ func TestBadDataIsNamed(t *testing.T) {
 		`{"data": [{"A": [1, "2"]}]}`:                            `element 1 is the text "2", which`,
 		`{"data": [{"A": [1, null]}]}`:                           "element 1 is null, which",
 		`{"data": [{"A": {"shape": [1]}}]}`:                      "write a list of values",
+		`{"data": [{"A": {"content": {"content": [1, 2]}}}]}`:    "write a list of values",
+		`{"data": [[` + strings.Repeat("{},", 1e6) + `{}]]}`:     "limit of 1000000 items",
 		`{"data": [{"A": [1, 2]}, [{}]]}`:                        "item 2 does not fit",
 		`{"data": [{"A": {"content": [1], "shape": [1, 1]}}]}`:   "must fit [-1]",
 		`{"data": [{"A": [1, 2]}], "validation_data": [{}, {}]}`: "a step for each step",
 	} {
 		if _, err := loadText(text); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", text, err, want)
+			t.Errorf("%.80s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestALongOutputIsNotDecodedToBeCompared(t *testing.T) {
+	got := make([]byte, 1<<20)
+	for kind, cause := range map[Type]string{"INT32": "262144 elements", Bytes: "262144 elements", FP64: "131072 elements"} {
+		want := Tensor{Name: "O", Type: kind, Data: got[:8]}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		err := want.Differs(got)
+		runtime.ReadMemStats(&after)
+		if taken := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), cause) || taken > uint64(len(got)) {
+			t.Errorf("%s: got %v, with %d bytes of memory", kind, err, taken)
 		}
 	}
 }

@@ -145,8 +145,7 @@ func (t Type) values(data []byte) ([]any, error) {
 	}
 	values := make([]any, 0, n)
 	if t == Bytes {
-		elements, _ := Strings(data)
-		for _, element := range elements {
+		for element := range Strings(data) {
 			values = append(values, string(element))
 		}
 		return values, nil
