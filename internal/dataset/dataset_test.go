@@ -175,3 +175,14 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestAStoredRowHasTheLimitOnItems(t *testing.T) {
+	stored := `{"texts":[` + strings.Repeat(`"a",`, 1e6) + `"a"]}`
+	index, err := NewIndex(strings.NewReader(stored), int64(len(stored)))
+	if err == nil {
+		_, err = index.Row(0)
+	}
+	if err == nil || !strings.Contains(err.Error(), "1000000 items") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -50,7 +50,9 @@ func bindTriton(f *Flags) {
 	f.refuseIf(func(p *Plan) bool { return !p.Endpoint.Tensors() }, "with --backend", tensors...)
 	f.refuseIf(func(p *Plan) bool { return p.Endpoint.Tensors() }, "for a tensor model; a language model needs --backend", strings.Fields(
 		`isl isl-stddev tokenizer num-dataset-entries num-prefix-prompts prefix-prompt-length user-context-prompt-length
-		image-width-mean image-height-mean audio-length-mean cache-salt`)...)
+		image-width-mean image-height-mean audio-length-mean`)...)
+	// Shards need a salt whatever they send: a merge tells their run from another by it.
+	f.refuseIf(func(p *Plan) bool { return p.Endpoint.Tensors() && !f.set.Changed("shard") }, "for a tensor model; a language model needs --backend", "cache-salt")
 	// The other parts' checks ask what the endpoint generates, so this goes first.
 	f.after = slices.Insert(f.after, 0, func(p *Plan) error { return t.apply(f, p) })
 }

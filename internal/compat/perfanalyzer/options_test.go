@@ -121,3 +121,9 @@ func FuzzParsePayloads(f *testing.F) {
 		}
 	})
 }
+
+func TestPayloadsHaveALimit(t *testing.T) {
+	if _, err := parsePayloads([]byte(`{"data":[` + strings.Repeat("{},", 1e6) + `{}]}`)); err == nil || !strings.Contains(err.Error(), "limit") {
+		t.Errorf("got %v", err)
+	}
+}
