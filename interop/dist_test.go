@@ -131,7 +131,11 @@ func TestDistNotices(t *testing.T) {
 		holds(t, licences, "\n"+c.Name+" "+c.Version+"\n")
 	}
 	holds(t, purls, "pkg:golang/github.com/spf13/cobra@", "pkg:cargo/tokenizers@", "pkg:cargo/onig_sys@")
-	holds(t, licences, "--- oniguruma/COPYING")
+	holds(t, licences, "--- oniguruma/COPYING", "GCC RUNTIME LIBRARY EXCEPTION", "Version 3, 29 June 2007")
+	for _, part := range strings.Split(licences, "\n"+strings.Repeat("=", 78)+"\n")[1:] {
+		holds(t, part, "\n--- ")
+	}
+	holds(t, doc("RUST-STD-LICENSES.html"), "hashbrown")
 	for _, unlinked := range []string{"pkg:golang/pgregory.net/rapid@", "pkg:cargo/syn@"} {
 		if strings.Contains(purls, unlinked) {
 			t.Errorf("the SBOM lists %s, which is in neither program", unlinked)

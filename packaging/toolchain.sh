@@ -4,7 +4,8 @@
 gcc_version=14.3.0
 glibc_version=2.28
 nfpm_version=2.48.0
-# For a target that the host's Rust has no standard library for.
+# For a target that the host's Rust has no standard library for, and for a Rust
+# that was installed without the licence texts that the notices need.
 rust_version=1.94.0
 
 # conda NAME SPEC... installs conda-forge packages, and prints their folder.
@@ -39,7 +40,7 @@ use_toolchain() {
 	export TARGET_CC=${BINUTILS}gcc TARGET_AR=${BINUTILS}ar
 	export "CC_${RUST_TARGET//-/_}=$TARGET_CC" "AR_${RUST_TARGET//-/_}=$TARGET_AR"
 
-	if [[ ! -d $(rustc --print target-libdir --target "$RUST_TARGET") ]]; then
+	if [[ ! -d $(rustc --print target-libdir --target "$RUST_TARGET") || ! -d $(rustc --print sysroot)/share/doc/rust/licenses ]]; then
 		rust=$(conda "rust-$1" "rust=$rust_version" "rust-std-$RUST_TARGET=$rust_version") || return
 		PATH=$rust/bin:$PATH
 	fi

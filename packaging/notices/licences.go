@@ -27,6 +27,30 @@ func licenceFiles(dir string) (files []licenceFile, err error) {
 	return files, err
 }
 
+// addStandardTexts gives each part that has no licence file the standard text of
+// every licence that it declares, from a folder of files named by SPDX identifier.
+func addStandardTexts(parts []part, standard fs.FS) error {
+	for i, p := range parts {
+		if p.texts != nil {
+			continue
+		}
+		for _, id := range regexp.MustCompile(`[^ ()]+`).FindAllString(p.spdx, -1) {
+			if id == "AND" || id == "OR" || id == "WITH" {
+				continue
+			}
+			text, err := fs.ReadFile(standard, id+".txt")
+			if err != nil {
+				return fmt.Errorf("%s has no licence file, and there is no standard text of %s: %w", p.name, id, err)
+			}
+			parts[i].texts = append(parts[i].texts, licenceFile{"the standard text of " + id, string(text)})
+		}
+		if parts[i].texts == nil {
+			return fmt.Errorf("%s has no licence file and declares no licence, so it cannot be shipped", p.name)
+		}
+	}
+	return nil
+}
+
 func licences(parts []part) []byte {
 	var b bytes.Buffer
 	b.WriteString("airgauge-bundle and airgauge-run contain the software below, under these terms.\n")
@@ -35,8 +59,8 @@ func licences(parts []part) []byte {
 		if p.spdx != "" {
 			fmt.Fprintf(&b, "Licence: %s\n", p.spdx)
 		}
-		if p.texts == nil {
-			b.WriteString("It comes with no licence file. The standard text of that licence applies.\n")
+		if p.note != "" {
+			fmt.Fprintln(&b, p.note)
 		}
 		for _, file := range p.texts {
 			fmt.Fprintf(&b, "\n--- %s\n\n%s\n", file.path, strings.TrimSpace(file.text))

@@ -19,6 +19,7 @@ type part struct {
 	spdx                string // "" where the licence was not recognised
 	sha256              string
 	texts               []licenceFile
+	note                string // who holds the copyright, where the texts do not say
 }
 
 func main() {
@@ -36,12 +37,22 @@ func main() {
 func write(out, crate, target, gcc string, programs []string) error {
 	modules, goErr := goModules(programs)
 	crates, rustErr := rustCrates(crate, target)
-	if err := errors.Join(goErr, rustErr); err != nil {
+	sysroot, sysrootErr := output("rustc", "--print", "sysroot")
+	rustDocs := filepath.Join(sysroot, "share/doc/rust")
+	rustNotices, noticesErr := os.ReadFile(filepath.Join(rustDocs, "COPYRIGHT-library.html"))
+	if err := errors.Join(goErr, rustErr, sysrootErr, noticesErr); err != nil {
 		return err
 	}
-	libgcc := part{name: "libgcc", version: gcc, purl: "pkg:generic/libgcc@" + gcc, spdx: "GPL-3.0-or-later WITH GCC-exception-3.1"}
+	// libstdc++ is not linked: dist.sh puts an empty archive in its place.
+	libgcc := part{
+		name: "libgcc", version: gcc, purl: "pkg:generic/libgcc@" + gcc,
+		spdx: "GPL-3.0-or-later WITH GCC-exception-3.1", note: "Copyright Free Software Foundation, Inc.",
+	}
 	parts := slices.Concat(modules, crates, []part{libgcc})
 	slices.SortFunc(parts, func(a, b part) int { return strings.Compare(a.purl, b.purl) })
+	if err := addStandardTexts(parts, os.DirFS(filepath.Join(rustDocs, "licenses"))); err != nil {
+		return err
+	}
 	bom, err := sbom(parts)
 	if err != nil {
 		return err
@@ -49,6 +60,7 @@ func write(out, crate, target, gcc string, programs []string) error {
 	return errors.Join(
 		os.WriteFile(filepath.Join(out, "sbom.cdx.json"), bom, 0o644),
 		os.WriteFile(filepath.Join(out, "THIRD-PARTY-LICENSES.txt"), licences(parts), 0o644),
+		os.WriteFile(filepath.Join(out, rustNoticesFile), rustNotices, 0o644),
 	)
 }
 
