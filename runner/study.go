@@ -8,6 +8,7 @@ import (
 	"airgauge/internal/engine"
 	"airgauge/internal/exit"
 	"airgauge/internal/plan"
+	"airgauge/internal/program"
 	"airgauge/internal/result"
 	"airgauge/internal/study"
 )
@@ -21,7 +22,7 @@ func (s *session) MeasurePlan(ctx context.Context) error {
 		return s.measureTogether(ctx, s.levelPerModel())
 	}
 	if p.Shard.Split() {
-		s.env.Note("shard %d/%d: these figures are this host's share; 'run merge' gives the whole", p.Shard.Index, p.Shard.Count)
+		s.env.Note("shard %d/%d: these figures are this host's share; '%s merge' gives the whole", p.Shard.Index, p.Shard.Count, program.Name("run"))
 	}
 	salt := p.Workload.Salt
 	if s.env.Resume != "" {

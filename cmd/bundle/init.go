@@ -10,6 +10,7 @@ import (
 
 	"airgauge/internal/atomicfile"
 	"airgauge/internal/exit"
+	"airgauge/internal/program"
 	"airgauge/internal/stage"
 )
 
@@ -22,13 +23,13 @@ func newInitCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path := append(args, "bundle.yaml")[0]
 			if path == "-" {
-				_, err := io.WriteString(cmd.OutOrStdout(), stage.Template)
+				_, err := io.WriteString(cmd.OutOrStdout(), program.Spell(stage.Template))
 				return err
 			}
 			if err := writeTemplate(path); err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.ErrOrStderr(), "wrote %s; edit it, then run: bundle create -f %[1]s --key NAME.key\n", path)
+			fmt.Fprintf(cmd.ErrOrStderr(), "wrote %s; edit it, then run: %s create -f %[1]s --key NAME.key\n", path, program.Name("bundle"))
 			return nil
 		},
 	}
@@ -40,7 +41,7 @@ func writeTemplate(path string) error {
 		return exit.With(exit.Usage, err)
 	}
 	defer file.Abort()
-	if _, err := io.WriteString(file, stage.Template); err != nil {
+	if _, err := io.WriteString(file, program.Spell(stage.Template)); err != nil {
 		return err
 	}
 	if err = file.CommitNew(); errors.Is(err, fs.ErrExist) {

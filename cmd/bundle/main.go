@@ -9,6 +9,7 @@ import (
 
 	"airgauge/internal/command"
 	"airgauge/internal/manual"
+	"airgauge/internal/program"
 )
 
 func main() {
@@ -17,7 +18,7 @@ func main() {
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:   command.Name("bundle"),
+		Use:   program.Name("bundle"),
 		Short: "Pack tokenizers and datasets into a signed archive for an isolated host",
 	}
 	root.AddCommand(

@@ -13,6 +13,7 @@ import (
 	"airgauge/internal/fence"
 	"airgauge/internal/manual"
 	"airgauge/internal/plan"
+	"airgauge/internal/program"
 	"airgauge/internal/selftest"
 )
 
@@ -32,7 +33,7 @@ func main() {
 
 func newRootCommand() *cobra.Command {
 	root := newProfileCommand()
-	root.Use = command.Name("run")
+	root.Use = program.Name("run")
 	root.Long = `Verify a bundle, hold it read-only, and profile an inference server, reaching
 nothing but that server. With no command, run is "run profile".
 

@@ -13,8 +13,10 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"airgauge/internal/exit"
+	"airgauge/internal/program"
 	"airgauge/internal/version"
 )
 
@@ -30,6 +32,7 @@ func Execute(root *cobra.Command, args []string) int {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	started := false
 	markStart(root, &started)
+	spellHelp(root)
 
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
@@ -42,6 +45,15 @@ func Execute(root *cobra.Command, args []string) int {
 	}
 	exit.Print(root.ErrOrStderr(), root.Name(), err)
 	return exit.Code(err)
+}
+
+// spellHelp makes help and the manual show commands by the names that work on this host.
+func spellHelp(cmd *cobra.Command) {
+	cmd.Short, cmd.Long, cmd.Example = program.Spell(cmd.Short), program.Spell(cmd.Long), program.Spell(cmd.Example)
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { flag.Usage = program.Spell(flag.Usage) })
+	for _, sub := range cmd.Commands() {
+		spellHelp(sub)
+	}
 }
 
 // markStart makes every command note that its work began. Whatever cobra
@@ -94,7 +106,7 @@ func Version() *cobra.Command {
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), "airgauge", strings.TrimPrefix(cmd.Root().Name(), installedPrefix), version.String())
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "airgauge", strings.TrimPrefix(cmd.Root().Name(), program.Prefix), version.String())
 			return err
 		},
 	}

@@ -38,7 +38,7 @@ func ParseFigures(names []string) (figures []Figure, err error) {
 		bounds, err := plan.ParseBounds([]string{name + "<0"})
 		if err != nil || len(bounds) != 1 {
 			return nil, exit.Hint(exit.Usagef("--metric %q is not a metric's name with an optional statistic", name),
-				"write it like ttft:p95, itl:avg, latency:p99 or throughput, as in the limits of run search")
+				"write it like ttft:p95, itl:avg, latency:p99 or throughput, as in the limits of 'run search'")
 		}
 		if f := (Figure{bounds[0].Metric, bounds[0].Stat, true}); !slices.Contains(figures, f) {
 			figures = append(figures, f)

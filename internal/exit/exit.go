@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"syscall"
+
+	"airgauge/internal/program"
 )
 
 // The exit codes of both programs. An interrupt exits with 128 plus the signal.
@@ -80,10 +82,10 @@ func Code(err error) int {
 }
 
 // Print writes err, then its hints from the innermost outwards.
-func Print(w io.Writer, program string, err error) {
+func Print(w io.Writer, name string, err error) {
 	hints := ""
 	for h, ok := errors.AsType[hinted](err); ok; h, ok = errors.AsType[hinted](h.error) {
 		hints = "hint: " + h.hint + "\n" + hints
 	}
-	fmt.Fprintf(w, "%s: %v\n%s", program, err, hints)
+	fmt.Fprintf(w, "%s: %s\n%s", name, program.Spell(err.Error()), program.Spell(hints))
 }

@@ -14,6 +14,7 @@ import (
 	"airgauge/internal/exit"
 	"airgauge/internal/fence"
 	"airgauge/internal/plan"
+	"airgauge/internal/program"
 	"airgauge/internal/result"
 )
 
@@ -65,7 +66,7 @@ func (c *Collector) readLocal(host string) {
 	case len(names) == 0:
 		c.note("no GPU telemetry: %s hides every GPU; give --gpus to read some", by)
 	case len(unmatched) > 0 && len(c.plan.URLs) == 0:
-		c.note("%s names %s, which this host lacks; 'run gpus' lists what it has", by, strings.Join(unmatched, ", "))
+		c.note("%s names %s, which this host lacks; '%s gpus' lists what it has", by, strings.Join(unmatched, ", "), program.Name("run"))
 	}
 }
 

@@ -80,7 +80,7 @@ func (j *job) run(ctx context.Context, args []string) (err error) {
 	case slices.Contains(commands(), args[0]):
 		j.command, args = args[0], args[1:]
 	case args[0] == "compare":
-		return syntaxError{errors.New("compare, which older releases had, is not supported: use run compare")}
+		return syntaxError{errors.New("compare, which older releases had, is not supported: use 'run compare'")}
 	case !isFlag(args[0]):
 		return syntaxError{fmt.Errorf("invalid choice: %q (choose from %s)", args[0], strings.Join(commands(), ", "))}
 	}

@@ -80,7 +80,7 @@ func (j *job) giveEndpoint(n *native) (string, error) {
 	case kind == "openai" && name == plan.KServe, kind == "triton" && name != plan.KServe && name != plan.TritonGenerate:
 		return "", fmt.Errorf("--service-kind %s does not go with --endpoint-type %s: leave out --service-kind", kind, name)
 	case name == plan.Template:
-		return "", exit.Hint(errors.New("--endpoint-type template is not supported, as its templates are Jinja"), "use run --endpoint-type template, with --body-template")
+		return "", exit.Hint(errors.New("--endpoint-type template is not supported, as its templates are Jinja"), "use 'run --endpoint-type template', with --body-template")
 	}
 	n.give("endpoint-type", name)
 	// Scripts for older releases give a backend with any endpoint type.
