@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"airgauge/internal/plan"
 	"airgauge/runner/internal/endpoint"
@@ -53,7 +54,11 @@ func (p *preflight) checkCounts(ctx context.Context, r *endpoint.Request, ours, 
 	more, theirMore := p.inputs.Text.Count(text)-ours, *reply.Record.ServerInput-theirs
 	if p.TokenizerAgrees = new(more == theirMore && theirs >= ours); *p.TokenizerAgrees {
 		p.TemplateTokens = new(theirs - ours)
-	} else {
-		p.warn("the server counts %d tokens in a text where our tokenizer counts %d: if it is not the model's, input lengths are not the server's", theirMore, more)
+		return
 	}
+	cause := "if ours is not the model's, the server gets prompts of other lengths than asked for; check --tokenizer"
+	if strings.HasPrefix(p.Software, simulatorName) {
+		cause = "that is harmless, as the simulator counts words unless it is given the same tokenizer"
+	}
+	p.warn("the server counts %d tokens in a text where our tokenizer counts %d: %s", theirMore, more, cause)
 }

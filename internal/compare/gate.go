@@ -61,7 +61,7 @@ func (g *Gate) judge(c *Candidate) *GateOutcome {
 	}
 	for _, d := range c.Differences {
 		if d.Kind != Context && !slices.Contains(g.Allowed, d.Kind) {
-			unjudged("the comparison may be unfair in %s (if that is meant, pass --allow-difference %[1]s)", d.Kind)
+			unjudged("the comparison may be unfair, as the sides differ in %s (if that is meant, pass --allow-difference %[1]s)", d.Kind)
 		}
 	}
 	for _, u := range c.Unmatched {

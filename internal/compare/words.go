@@ -160,7 +160,7 @@ func (r *Result) sentence(c *Candidate) string {
 		text += fmt.Sprintf("; %s could not be compared", plural.Of(n, "figure"))
 	}
 	if kinds := c.unfair(); kinds != nil {
-		text += "; the comparison may be unfair in " + strings.Join(kinds, ", ")
+		text += "; the comparison may be unfair, as the sides differ in " + strings.Join(kinds, ", ")
 	}
 	return text + "."
 }

@@ -77,6 +77,9 @@ func (s *stager) fetchTokenizer(ctx context.Context, fetcher *fetch.Fetcher, a *
 		if i < 0 {
 			return s.getFiles(ctx, snapshot, a, unpinned(names))
 		}
+		if main := slices.Index(names, tokenizer.File); main >= 0 && !tried[tokenizer.File] {
+			i = main // so that a refusal names a file that the user expects
+		}
 		tried[names[i]] = true
 		if _, err := snapshot.Get(ctx, names[i], fetch.Want{Limit: maxTokenizerBytes}); errors.Is(err, fs.ErrNotExist) {
 			possible, missing = slices.DeleteFunc(possible, func(name string) bool { return name == names[i] }), err
