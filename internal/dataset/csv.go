@@ -142,6 +142,11 @@ func (h header) members(cells []string) ([]member, error) {
 	for blank(h.names[named-1]) {
 		named--
 	}
+	if named == 1 && width(cells[named:]) > 0 && h.delimiter == ',' {
+		// Where cells are set apart by semicolons, a spreadsheet leaves commas bare.
+		return nil, exit.Hint(errors.New("the row holds a comma outside quotes, but the header names one column"),
+			"if each line is one prompt, end the file's name in .tsv; if not, name every column in the header")
+	}
 	if len(cells) < named || width(cells[named:]) > 0 {
 		return nil, exit.Hint(fmt.Errorf("the row has %d cells, but the header names %d", len(cells), named),
 			"put a cell that holds %q or a line break in double quotes, and leave no cell out", h.delimiter)

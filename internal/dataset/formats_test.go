@@ -132,7 +132,7 @@ var badFiles = [][3]string{
 	{"p.json", `["a"]["b"]`, "after the array"},
 	{"p.json", `["` + strings.Repeat("x", 300) + `"]`, "longer than the limit"},
 	{"p.json", `[{"conversations":[]}]`, "needs a tokenizer"},
-	{"p.csv", "title\ntext\n\"a\nb\"\nc, d", "p.csv:5: the row has 2 cells"},
+	{"p.csv", "title\ntext\n\"a\nb\"\nc, d", "p.csv:5: the row holds a comma outside quotes"},
 	{"p.csv", "text,id\na,1\nb", "p.csv:3: the row has 1 cells"},
 	{"p.csv", "text\n\"open\nb", "p.csv:2: "},
 	{"p.csv", "text\n\"" + strings.Repeat("x\n", 9000), "longer than the limit"},

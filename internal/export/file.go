@@ -139,14 +139,35 @@ func verify(path string, raw []byte, trust *manifest.Trust) (string, error) {
 	if err != nil {
 		return "", exit.Hint(fmt.Errorf("%s has no signature: %w", path, err), "keep the %s file from 'run export --key' beside it", SignatureSuffix)
 	}
+	signature = tidy(signature)
 	signer, trusted, err := trust.Verify(raw, signature)
 	switch {
 	case err != nil:
-		return "", exit.Hint(fmt.Errorf("%s or its signature was altered after signing", path), "copy both again, byte for byte: a change of line ends counts")
+		if _, wouldPass, _ := trust.Verify(plain(raw), signature); wouldPass {
+			return "", exit.Hint(fmt.Errorf("the line ends or the encoding of %s were changed after signing", path), "copy it again as a binary file, or undo that with dos2unix")
+		}
+		return "", exit.Hint(fmt.Errorf("%s or its signature was altered after signing", path), "copy both again, byte for byte")
 	case !trusted:
 		return "", exit.Hint(fmt.Errorf("%s has an unknown signer, %s", path, signer), "%v", trust)
 	}
 	return signer, nil
+}
+
+// plain returns text as UTF-8 with LF line ends.
+func plain(text []byte) []byte {
+	text, _ = io.ReadAll(textfile.NewLineReader(bytes.NewReader(text))) // memory cannot fail
+	return text
+}
+
+// tidy undoes what an editor or a mail program does to a signature file, whose
+// spacing and encoding are not signed.
+func tidy(signature []byte) (lines []byte) {
+	for line := range bytes.Lines(plain(signature)) {
+		if line = bytes.Trim(line, " \t\n"); len(line) > 0 {
+			lines = append(append(lines, line...), '\n')
+		}
+	}
+	return lines
 }
 
 func readAtMost(path string, limit int64) ([]byte, error) {

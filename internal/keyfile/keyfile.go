@@ -39,14 +39,18 @@ func (k *Flags) Load() (manifest.SecretKey, error) {
 		return manifest.SecretKey{}, exit.Hint(exit.Usagef("reading the key: %w", err), hint)
 	}
 	var password string
+	var asked bool
 	key, err := manifest.ParseSecretKey(text, func() (_ string, err error) {
 		password, err = k.Password.Read("Password for " + k.Path)
+		asked = err == nil
 		return password, err
 	})
 	if err == nil {
 		return key, nil
 	}
-	if password != strings.TrimSpace(password) { // as Windows' echo leaves it
+	if asked && password == "" {
+		err = exit.Hint(err, "the password as given is empty; --password-file reads only the first line")
+	} else if password != strings.TrimSpace(password) { // as Windows' echo leaves it
 		err = exit.Hint(err, "the password as given starts or ends with a space, which counts as part of it")
 	}
 	return manifest.SecretKey{}, exit.Usagef("key %s: %w", k.Path, err)

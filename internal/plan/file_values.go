@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/token"
 	"github.com/spf13/pflag"
 )
 
@@ -18,6 +19,8 @@ import (
 func (f *Flags) setFromFile(flag *pflag.Flag, value any, written ast.Node) error {
 	if strings.HasPrefix(flag.Value.Type(), "string") && flag.Name != "extra-inputs" && flag.Name != "body-template" {
 		value = asWritten(value, written)
+	} else if err := checkNumbers(flag, written); err != nil {
+		return err
 	}
 	items, isList := value.([]any)
 	_, sweeps := flag.Value.(*listValue)
@@ -35,6 +38,43 @@ func (f *Flags) setFromFile(flag *pflag.Flag, value any, written ast.Node) error
 			if err := f.set.Set(flag.Name, text); err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// checkNumbers refuses what would quietly be read as another number than may be
+// meant: 010 as 8, 1.200 as 1.2, and 1,200 or a rate of 2,5 as a sweep of two.
+func checkNumbers(flag *pflag.Flag, written ast.Node) error {
+	matches := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(written.GetToken().Value) }
+	_, sweeps := flag.Value.(*listValue)
+	switch node := written.(type) {
+	case *ast.AnchorNode:
+		return checkNumbers(flag, node.Value)
+	case *ast.SequenceNode:
+		for _, item := range node.Values {
+			if err := checkNumbers(flag, item); err != nil {
+				return err
+			}
+		}
+	case *ast.IntegerNode:
+		if matches(`^0\d`) {
+			return fmt.Errorf("YAML reads %.40s as octal: leave out the leading zero", node.Token.Value)
+		}
+	case *ast.FloatNode:
+		isLength := sweeps && flag.Name != "request-rate"
+		if matches(`^[1-9]\d{0,2}\.\d{3}$`) && (isLength || matches(`0$`)) {
+			return fmt.Errorf("%s can be read in two ways: write %s or %v", node.Token.Value, strings.Replace(node.Token.Value, ".", "", 1), node.Value)
+		}
+	case *ast.StringNode:
+		if !sweeps || node.Token.Type != token.StringType {
+			break
+		}
+		first, second, _ := strings.Cut(node.Value, ",")
+		if matches(`^\d\d?,\d{3}$`) {
+			return fmt.Errorf("%s can be read in two ways: write %s%s, or for a sweep [%[2]s, %[3]s]", node.Value, first, second)
+		} else if flag.Name == "request-rate" && matches(`^\d+,\d$`) {
+			return fmt.Errorf("%s can be read in two ways: write %s.%s, or for a sweep [%[2]s, %[3]s]", node.Value, first, second)
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -18,6 +19,9 @@ type listValue struct {
 }
 
 func (l *listValue) Set(text string) error {
+	if regexp.MustCompile(`\d,0\d\d\b`).MatchString(text) {
+		return errors.New("a comma makes a list: write a number without a thousands separator")
+	}
 	for item := range strings.SplitSeq(text, ",") {
 		values, err := ParseRange(strings.TrimSpace(item))
 		if err != nil {

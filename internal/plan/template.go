@@ -41,6 +41,9 @@ func (c *Custom) bind(f *Flags) {
 		if err != nil {
 			return fmt.Errorf("--body-template-file: %w", err)
 		}
+		if err := textfile.CheckUTF8(data); err != nil {
+			return fmt.Errorf("--body-template-file %s: %w", file, err)
+		}
 		if len(data) == 0 {
 			return fmt.Errorf("--body-template-file %s is empty: put the JSON body in it", file)
 		}

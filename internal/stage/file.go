@@ -22,13 +22,13 @@ import (
 
 // document is bundle.yaml.
 type document struct {
-	Name           literal                `yaml:"name"`
-	Output         literal                `yaml:"output"`
-	Tokenizers     []entry[tokenizerKeys] `yaml:"tokenizers"`
-	Datasets       []entry[datasetKeys]   `yaml:"datasets"`
-	Inputs         []entry[commonKeys]    `yaml:"inputs"`
-	Profiles       map[string]any         `yaml:"profiles"`
-	DefaultProfile literal                `yaml:"default_profile"`
+	Name           literal                 `yaml:"name"`
+	Output         literal                 `yaml:"output"`
+	Tokenizers     []entry[tokenizerKeys]  `yaml:"tokenizers"`
+	Datasets       []entry[datasetKeys]    `yaml:"datasets"`
+	Inputs         []entry[commonKeys]     `yaml:"inputs"`
+	Profiles       map[string]profileValue `yaml:"profiles"`
+	DefaultProfile literal                 `yaml:"default_profile"`
 }
 
 type commonKeys struct {
@@ -183,7 +183,7 @@ func parseSpec(dir string, data []byte) (Spec, error) {
 		add(e.keys.source(manifest.KindInput, dir, e.short, ""))
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.Profiles)) {
-		profile, err := readProfile(dir, name, d.Profiles[name])
+		profile, err := readProfile(dir, name, d.Profiles[name].value)
 		spec.Profiles, failure = append(spec.Profiles, profile), cmp.Or(failure, err)
 	}
 	return spec, failure

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
 
 	"airgauge/bundle/manifest"
 	"airgauge/internal/exit"
@@ -23,6 +24,29 @@ type Profile struct {
 	Text []byte
 	// Path is empty for one written inside bundle.yaml.
 	Path string
+}
+
+// profileValue is a profile in bundle.yaml. Its numbers stay as they were written,
+// so that it is checked and read just as a file of the same text would be.
+type profileValue struct{ value any }
+
+func (p *profileValue) UnmarshalYAML(decode func(any) error) error {
+	if err := decode(&p.value); err != nil {
+		return err
+	}
+	settings, ok := p.value.(map[string]any)
+	if !ok {
+		return nil
+	}
+	var nodes map[string]ast.Node
+	err := decode(&nodes)
+	for key, node := range nodes {
+		switch node.(type) {
+		case *ast.IntegerNode, *ast.FloatNode:
+			settings[key] = yaml.RawMessage(node.GetToken().Value)
+		}
+	}
+	return err
 }
 
 // readProfile takes the settings themselves, or the path of a file of them.

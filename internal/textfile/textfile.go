@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -48,6 +49,21 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 		return nil, fmt.Errorf("%s is larger than the limit of %d bytes for such a file", path, limit)
 	}
 	return data, nil
+}
+
+// CheckUTF8 is for text that goes to a decoder which would put U+FFFD in place
+// of an accent in an older encoding, and say nothing.
+func CheckUTF8(text []byte) error {
+	if utf8.Valid(text) {
+		return nil
+	}
+	number := 0
+	for line := range bytes.Lines(text) {
+		if number++; !utf8.Valid(line) {
+			break
+		}
+	}
+	return fmt.Errorf("line %d is not UTF-8: save the file as UTF-8, or convert it, as with iconv -f WINDOWS-1252 -t UTF-8", number)
 }
 
 // NewLineReader is NewReader with every line end, CRLF or CR, turned into LF.

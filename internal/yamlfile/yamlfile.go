@@ -3,6 +3,7 @@
 package yamlfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,6 +11,8 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/token"
+
+	"airgauge/internal/textfile"
 )
 
 // Limits on a file, far above what anyone writes.
@@ -27,11 +30,43 @@ func Decode(data []byte, value any) error {
 	if err := checkLimits(data); err != nil {
 		return err
 	}
+	if err := cmp.Or(textfile.CheckUTF8(data), checkSpaces(data)); err != nil {
+		return err
+	}
 	err := yaml.UnmarshalWithOptions(data, value, yaml.DisallowUnknownField())
 	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
-		return fmt.Errorf("line %d: %s", located.GetToken().Position.Line, located.GetMessage())
+		return fmt.Errorf("line %d: %s", located.GetToken().Position.Line, reword(located.GetMessage()))
 	}
 	return err
+}
+
+// reword puts the parser's messages about the commonest slips in a user's terms.
+func reword(message string) string {
+	switch {
+	case strings.Contains(message, "'\t'"), strings.Contains(message, "tab character"):
+		return "YAML allows no tab here: indent with spaces"
+	case message == "non-map value is specified", message == "unexpected key name":
+		return `want "key: value", with a space after the colon`
+	case message == "string was used where sequence is expected":
+		return "want a list: put the value in [ ]"
+	}
+	return message
+}
+
+// checkSpaces refuses the no-break spaces of text copied from a web page where they
+// stand for an indent or follow a colon or a dash. YAML would take them for letters.
+func checkSpaces(data []byte) error {
+	const noBreak = "\u00a0"
+	for _, t := range lexer.Tokenize(string(data)) {
+		inBlock := t.Prev != nil && (t.Prev.Type == token.LiteralType || t.Prev.Type == token.FoldedType)
+		if t.Type != token.StringType || inBlock {
+			continue
+		}
+		if strings.HasPrefix(strings.TrimPrefix(t.Value, "-"), noBreak) || strings.HasSuffix(t.Value, noBreak) || strings.Contains(t.Value, ":"+noBreak) {
+			return fmt.Errorf("line %d holds a no-break space (U+00A0): type a plain space in its place", t.Position.Line)
+		}
+	}
+	return nil
 }
 
 func checkLimits(data []byte) error {

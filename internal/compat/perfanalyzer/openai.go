@@ -2,6 +2,7 @@ package perfanalyzer
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -47,7 +48,7 @@ func (o *Options) openAIPlan(scratch string) (plan.Plan, error) {
 			return p, fmt.Errorf("--input-data: %w", err)
 		}
 		payloads, err := parsePayloads(data)
-		if err != nil {
+		if err := cmp.Or(textfile.CheckUTF8(data), err); err != nil {
 			return p, fmt.Errorf("--input-data %s: %w", file, err)
 		}
 		for i, body := range payloads {

@@ -28,6 +28,9 @@ func (l *loader) readJSON(source Source) error {
 	}
 	defer file.Close()
 	text, err := io.ReadAll(textfile.NewReader(file))
+	if err == nil {
+		err = textfile.CheckUTF8(text)
+	}
 	if err != nil {
 		return err
 	}
