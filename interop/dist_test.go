@@ -45,12 +45,49 @@ func TestDistDeb(t *testing.T) {
 	})
 }
 
+// The root's glibc comes from no package, so rpm is told not to look for one.
+func TestDistRPM(t *testing.T) {
+	acrossGap(t, func(dir string) {
+		oldRoot(t, dir+"/root")
+		printed(t, "cp", built(t, runtime.GOARCH, ".rpm"), dir+"/airgauge.rpm")
+		debian(t, "rpm")
+		bubblewrap(t)
+	}, func(dir string) {
+		root := dir + "/root"
+		rpm := func(args ...string) string {
+			env, usr := debian(t, "rpm")
+			return printed(t, slices.Concat(env, []string{"RPM_CONFIGDIR=" + usr + "/lib/rpm", "rpm", "--root", root, "--dbpath", "/var/lib/rpm"}, args)...)
+		}
+		rpm("--install", "--nodeps", dir+"/airgauge.rpm")
+		rpm("--verify", "--nodeps", "airgauge")
+		holds(t, rpm("--query", "--requires", "airgauge"), "glibc >= 2.28")
+		if added := strings.Fields(printed(t, "ls", root+"/usr/bin")); !slices.Equal(added, []string{"airgauge-bundle", "airgauge-run"}) {
+			t.Errorf("the package put %v on the PATH", added)
+		}
+		mainJob(t, root+"/work", func(args ...string) []string { return slices.Concat(inside(t, root), args) }, nil)
+		rpm("--erase", "airgauge")
+		if left := printed(t, "find", root+"/opt", root+"/usr", "-name", "*airgauge*"); left != "" {
+			t.Errorf("removing the package left:\n%s", left)
+		}
+	})
+}
+
+// Each shell loads the package's own completions, and finishes a command and a flag.
+func TestDistCompletions(t *testing.T) {
+	dir := t.TempDir()
+	printed(t, "tar", "-xf", built(t, runtime.GOARCH, ".tar.gz"), "-C", dir)
+	for _, shell := range []string{"bash", "zsh", "fish"} {
+		env, usr := debian(t, shell, "bash-completion")
+		for typed, want := range map[string]string{"airgauge-run rehe": "rehearse", "airgauge-run --request-cou": "--request-count", "airgauge-bundle keyg": "keygen"} {
+			script := "testdata/completions/complete." + shell
+			holds(t, printed(t, slices.Concat(env, []string{"HOME=" + dir, shell, script, usr, dir + "/airgauge", typed})...), want)
+		}
+	}
+}
+
 func TestDistTarball(t *testing.T) {
 	acrossGap(t, func(dir string) {
-		check(t, os.MkdirAll(dir+"/lib64", 0o755))
-		check(t, os.MkdirAll(dir+"/opt", 0o755))
-		printed(t, "sh", "-c", `cd "$0"/lib64 && cp ld-linux* libc.so.6 libm.so.6 libdl.so.2 librt.so.1 libpthread.so.0 libresolv.so.2 "$1"`, glibc(t, runtime.GOARCH), dir+"/lib64")
-		check(t, os.Symlink("lib64", dir+"/lib"))
+		oldRoot(t, dir)
 		printed(t, "tar", "-xf", built(t, runtime.GOARCH, ".tar.gz"), "-C", dir+"/opt")
 		bubblewrap(t)
 	}, func(dir string) {
@@ -171,6 +208,9 @@ func mainJob(t *testing.T, work string, wrap func(...string) []string, before fu
 
 // built runs make dist, unless this test run already has, and returns one package.
 func built(t *testing.T, arch, suffix string) string {
+	if suffix == ".rpm" {
+		arch = map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[arch]
+	}
 	pattern := "../dist/*" + arch + suffix
 	if os.Getenv("AIRGAUGE_DIST_BUILT") == "" {
 		t.Log(printed(t, "make", "-C", "..", "dist"))
@@ -218,10 +258,25 @@ func glibc(t *testing.T, arch string) string {
 	return roots[0]
 }
 
-func bubblewrap(t *testing.T) []string {
-	env, err := rig.Debian(t.Context(), "bubblewrap")
+// oldRoot makes a root that holds only glibc 2.28.
+func oldRoot(t *testing.T, root string) {
+	check(t, os.MkdirAll(root+"/lib64", 0o755))
+	check(t, os.MkdirAll(root+"/opt", 0o755))
+	printed(t, "sh", "-c", `cd "$0"/lib64 && cp ld-linux* libc.so.6 libm.so.6 libdl.so.2 librt.so.1 libpthread.so.0 libresolv.so.2 "$1"`, glibc(t, runtime.GOARCH), root+"/lib64")
+	check(t, os.Symlink("lib64", root+"/lib"))
+}
+
+// debian returns the start of a command that finds the packages' programs, and their /usr.
+func debian(t *testing.T, packages ...string) (start []string, usr string) {
+	env, err := rig.Debian(t.Context(), packages...)
 	check(t, err)
-	return slices.Concat([]string{"env"}, env, []string{"bwrap"})
+	usr, _, _ = strings.Cut(strings.TrimPrefix(env[0], "PATH="), "/bin:")
+	return append([]string{"env"}, env...), usr
+}
+
+func bubblewrap(t *testing.T) []string {
+	env, _ := debian(t, "bubblewrap")
+	return append(env, "bwrap")
 }
 
 // inside starts a command that sees only root and /proc. Unlike chroot, it leaves user namespaces usable.

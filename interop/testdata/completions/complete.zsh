@@ -1,0 +1,21 @@
+# Usage: complete.zsh USR PREFIX TYPED
+# Prints what a zsh from USR makes of TYPED and a tab, with airgauge installed in PREFIX.
+path=($2/bin $path)
+module_path=($1/lib/*/zsh/*(N/) $module_path)
+fpath=($2/share/zsh/site-functions $1/share/zsh/functions/**/*(N/) $fpath)
+cat >~/.zshenv <<END
+module_path=(${(q)module_path[@]})
+fpath=(${(q)fpath[@]})
+unsetopt global_rcs
+END
+cat >~/.zshrc <<'END'
+autoload compinit && compinit -u -D
+show() { print -r -- "<$BUFFER>" && exit }
+zle -N show
+bindkey '^T' show
+END
+zmodload zsh/zpty
+zpty shell zsh -i
+zpty -w -n shell "$3"$'\t\C-T'
+zpty -r shell shown '*<airgauge*>*'
+print -r -- $shown
