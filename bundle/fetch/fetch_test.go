@@ -224,3 +224,13 @@ func FuzzParseDigest(f *testing.F) {
 		}
 	})
 }
+
+func TestAListingHasTheLimitOnItems(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"siblings":[`+strings.Repeat("{},", 1e6)+`{}]}`)
+	}))
+	defer server.Close()
+	if _, err := fetcher(t, Config{Endpoint: server.URL}).Pin(t.Context(), Repo{Name: "org/repo"}, ""); !strings.Contains(fmt.Sprint(err), "1000000 items") {
+		t.Errorf("got %v", err)
+	}
+}

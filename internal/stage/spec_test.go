@@ -99,3 +99,9 @@ func TestWrongTypesAreExplained(t *testing.T) {
 		}
 	}
 }
+
+func TestALockHasTheLimitOnItems(t *testing.T) {
+	if _, err := parseLock([]byte(`{"version":1,"x":[` + strings.Repeat("{},", 1e6) + `{}]}`)); err == nil || !strings.Contains(err.Error(), "1000000 items") {
+		t.Errorf("got %v", err)
+	}
+}
