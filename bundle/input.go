@@ -32,7 +32,9 @@ func fromPath[T any](ctx context.Context, path string, use func(io.ReadCloser) (
 	return value, explain(ctx, path, err)
 }
 
-// WholeName returns F and true for a path that names the split bundle F, and else path.
+// WholeName returns F and true if path names the split bundle F, as F.parts or a
+// part does, and otherwise path. It looks at the bytes, since a whole bundle may
+// have been given a part's name. It verifies nothing.
 func WholeName(ctx context.Context, path string) (name string, split bool) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return path, false // opening a pipe would use it up

@@ -3,15 +3,13 @@
 package interop
 
 import (
-	"net"
 	"os"
 	"os/exec"
 	"regexp"
 	"strings"
-	"syscall"
 	"testing"
 
-	"golang.org/x/sys/unix"
+	"airgauge/internal/rig"
 )
 
 // gapVariable tells a copy of this test binary that it is the isolated side,
@@ -25,7 +23,7 @@ const gapVariable = "AIRGAUGE_INTEROP_CARRIED"
 func acrossGap(t *testing.T, connected, isolated func(dir string)) {
 	t.Helper()
 	if dir := os.Getenv(gapVariable); dir != "" {
-		raiseLoopback(t)
+		check(t, rig.RaiseLoopback())
 		isolated(dir)
 		return
 	}
@@ -34,12 +32,7 @@ func acrossGap(t *testing.T, connected, isolated func(dir string)) {
 
 	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run", "^"+regexp.QuoteMeta(t.Name())+"$")
 	cmd.Env = append(os.Environ(), gapVariable+"="+dir)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Pdeathsig: syscall.SIGKILL}
-	if os.Geteuid() != 0 {
-		cmd.SysProcAttr.Cloneflags |= syscall.CLONE_NEWUSER
-		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}
-		cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}}
-	}
+	cmd.SysProcAttr = rig.NewNetwork()
 	out, err := cmd.CombinedOutput()
 	if cmd.Process == nil {
 		t.Fatalf("making a network namespace: %v: run as root, or allow user namespaces", err)
@@ -48,22 +41,4 @@ func acrossGap(t *testing.T, connected, isolated func(dir string)) {
 	if err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()+" ") {
 		t.Fatalf("the isolated side did not pass: %s", cmd.ProcessState)
 	}
-}
-
-// raiseLoopback brings up lo, once it has seen that no interface is up.
-func raiseLoopback(t *testing.T) {
-	interfaces, err := net.Interfaces()
-	check(t, err)
-	for _, each := range interfaces {
-		if each.Flags&net.FlagUp != 0 {
-			t.Fatalf("%s is up, so this is not a new network namespace: unset %s", each.Name, gapVariable)
-		}
-	}
-	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
-	check(t, err)
-	defer unix.Close(fd)
-	request, err := unix.NewIfreq("lo")
-	check(t, err)
-	request.SetUint16(unix.IFF_UP)
-	check(t, unix.IoctlIfreq(fd, unix.SIOCSIFFLAGS, request))
 }

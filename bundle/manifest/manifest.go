@@ -1,5 +1,5 @@
 // Package manifest defines what a bundle says about itself, and who vouches for
-// it: the manifest, the checksum list, signing keys and trusted keys.
+// it: the manifest, signatures, signing keys and trusted keys.
 // docs/format.md describes the format.
 package manifest
 

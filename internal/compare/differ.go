@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"airgauge/internal/plural"
-	"airgauge/internal/report"
+	"airgauge/internal/report/page"
 	"airgauge/internal/result"
 	"airgauge/internal/study"
 )
@@ -137,7 +137,7 @@ func (c *Candidate) differAtLevels() {
 			if gap := math.Abs(after - before); !ok || !also || kind == Lengths && gap <= 0.05*before || kind == Cache && gap <= 5 {
 				return "", ""
 			}
-			return report.Number(before) + " " + d.Unit, report.Number(after) + " " + d.Unit
+			return page.Number(before) + " " + d.Unit, page.Number(after) + " " + d.Unit
 		})
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 	"airgauge/internal/exit"
 	"airgauge/internal/plan"
-	"airgauge/internal/report"
+	"airgauge/internal/report/page"
 )
 
 // errorPoints is how far the error rate may rise unproven, in percentage points.
@@ -107,9 +107,9 @@ func (r *Result) Err() error {
 		switch g := c.Gate; {
 		case g == nil || g.Passed:
 		case len(g.Exceeded) > 0:
-			return exit.Errorf(exit.GateFailed, "%s", report.Printable(fmt.Sprintf("%s failed the %g%% gate: %s", c.Name, g.Tolerance, few(g.Exceeded, "; "))))
+			return exit.Errorf(exit.GateFailed, "%s", page.Printable(fmt.Sprintf("%s failed the %g%% gate: %s", c.Name, g.Tolerance, few(g.Exceeded, "; "))))
 		default:
-			return exit.Errorf(exit.GateFailed, "%s", report.Printable(fmt.Sprintf("the %g%% gate cannot judge %s: %s", g.Tolerance, c.Name, few(g.Unjudged, "; "))))
+			return exit.Errorf(exit.GateFailed, "%s", page.Printable(fmt.Sprintf("the %g%% gate cannot judge %s: %s", g.Tolerance, c.Name, few(g.Unjudged, "; "))))
 		}
 	}
 	return nil

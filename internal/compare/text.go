@@ -5,16 +5,16 @@ import (
 	"io"
 	"strings"
 
+	"airgauge/internal/report/page"
+
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
-
-	"airgauge/internal/report"
 )
 
 // Text writes the comparison for a terminal or a log: differences first, the sentence last.
 func (r *Result) Text(w io.Writer) error {
 	var b strings.Builder
-	line := func(s string) { fmt.Fprintln(&b, report.Printable(s)) }
+	line := func(s string) { fmt.Fprintln(&b, page.Printable(s)) }
 	for i, c := range r.Candidates {
 		if i > 0 {
 			line("")
@@ -75,7 +75,7 @@ func writeTable(b *strings.Builder, rows [][]string, numbers int) {
 	for i, cells := range rows {
 		var row table.Row
 		for _, cell := range cells {
-			row = append(row, report.Printable(cell))
+			row = append(row, page.Printable(cell))
 		}
 		if i == 0 {
 			t.AppendHeader(row)

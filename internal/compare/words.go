@@ -9,7 +9,7 @@ import (
 
 	"airgauge/internal/plan"
 	"airgauge/internal/plural"
-	"airgauge/internal/report"
+	"airgauge/internal/report/page"
 )
 
 func (c *Change) phrase() string { return strings.ToLower(c.label) }
@@ -48,7 +48,7 @@ func (c *Change) cells() []string {
 		if v == nil {
 			return "unknown"
 		}
-		return report.Number(*v)
+		return page.Number(*v)
 	}
 	return []string{c.label + " (" + c.Unit + ")", figure(c.Baseline), figure(c.Value), c.amount(c.Change), c.interval(), strings.ReplaceAll(c.Call, "_", " ")}
 }

@@ -7,10 +7,6 @@ import (
 	"airgauge/internal/tokenizer"
 )
 
-// TokenizerFiles picks, from the names at the top of a repository or folder,
-// those that Tokenizer needs. It never picks weights, code or licences.
-func TokenizerFiles(available []string) []string { return tokenizer.Pick(available) }
-
 // Tokenizer returns a bundle's files for the tokenizer in files, converted if
 // need be, with its probes. The pattern is a tiktoken file's split pattern.
 func Tokenizer(files fs.FS, pattern string) (map[string][]byte, error) {

@@ -137,7 +137,7 @@ func TestAShellReadsTheCommandBack(t *testing.T) {
 	words := []string{"--a=b,c", "", "ttft:p99>5ms", "it's $HOME `x` \\ *", "two\nlines\x1b'\\é\xff", "~", "#"}
 	s := &result.Summary{Run: result.Run{Command: append([]string{"printf", "[%s]"}, words...)}}
 	code := (&document{Summary: s}).repeat().Code
-	out, err := exec.CommandContext(t.Context(), "bash", "-c", Printable(code)).Output()
+	out, err := exec.CommandContext(t.Context(), "bash", "-c", page.Printable(code)).Output()
 	if want := "[" + strings.Join(words, "][") + "]"; err != nil || string(out) != want {
 		t.Errorf("%s printed %q: %v", code, out, err)
 	}

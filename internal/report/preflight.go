@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"airgauge/internal/report/page"
 	"airgauge/internal/result"
 )
 
@@ -12,9 +13,9 @@ import (
 // has replies with tokens, of which there is more to say.
 func Preflight(w io.Writer, server *result.Server, generates bool) error {
 	var b strings.Builder
-	line := func(label, value string) { fmt.Fprintf(&b, "  %-14s %s\n", label+":", Printable(value)) }
+	line := func(label, value string) { fmt.Fprintf(&b, "  %-14s %s\n", label+":", page.Printable(value)) }
 	for _, p := range server.Preflight {
-		fmt.Fprintf(&b, "%s answers for %s\n", server.URLs[p.URL], Printable(p.Model))
+		fmt.Fprintf(&b, "%s answers for %s\n", server.URLs[p.URL], page.Printable(p.Model))
 		if p.Software != "" {
 			line("software", p.Software)
 		}

@@ -146,7 +146,7 @@ func shellQuote(s string) string {
 	switch {
 	case s != "" && s[0] != '=' && strings.Trim(s, plain) == "":
 		return s
-	case Printable(s) == s:
+	case page.Printable(s) == s:
 		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 	}
 	var b strings.Builder

@@ -5,6 +5,7 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/table"
 
+	"airgauge/internal/report/page"
 	"airgauge/internal/result"
 )
 
@@ -36,7 +37,7 @@ func sliceTable(level *result.Level) string {
 		for _, c := range columns {
 			cell := "-"
 			if value, ok := s.Metrics[c.key].Stat(c.stat); ok {
-				cell = Number(value)
+				cell = page.Number(value)
 			}
 			row = append(row, cell)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 
 	"airgauge/internal/plan"
+	"airgauge/internal/report/page"
 	"airgauge/internal/result"
 	"airgauge/internal/study"
 )
@@ -45,17 +46,17 @@ func writeStudy(b *strings.Builder, s *result.Summary) {
 		if p.Knee {
 			name += " (knee)"
 		}
-		row := table.Row{Printable(name), len(p.Levels)}
+		row := table.Row{page.Printable(name), len(p.Levels)}
 		for _, c := range columns {
 			row = append(row, estimateText(p.Figures[c.metric], c.stat, 1))
 		}
 		t.AppendRow(append(row, estimateText(p.Figures[plan.ErrorRate], "avg", 100)))
 	}
-	fmt.Fprintf(b, "%s, %s\n%s\n", Printable(strings.Join(s.Plan.Endpoint.Models, " + ")), Printable(s.Plan.Endpoint.Type), t.Render())
+	fmt.Fprintf(b, "%s, %s\n%s\n", page.Printable(strings.Join(s.Plan.Endpoint.Models, " + ")), page.Printable(s.Plan.Endpoint.Type), t.Render())
 	if slices.ContainsFunc(points, func(p result.Point) bool { return len(p.Levels) > 1 }) {
 		fmt.Fprintf(b, "± is the %.4g%% confidence interval of the mean over the runs.\n", 100*s.Study.Confidence)
 	}
-	b.WriteString(Printable(s.Study.Answer) + "\n")
+	b.WriteString(page.Printable(s.Study.Answer) + "\n")
 }
 
 func estimateText(figures map[string]result.Estimate, stat string, scale float64) string {
@@ -64,16 +65,16 @@ func estimateText(figures map[string]result.Estimate, stat string, scale float64
 	case !ok:
 		return "unknown"
 	case e.High == nil || *e.High == e.Mean:
-		return Number(scale * e.Mean)
+		return page.Number(scale * e.Mean)
 	}
-	return Number(scale*e.Mean) + " ± " + Number(scale*(*e.High-e.Mean))
+	return page.Number(scale*e.Mean) + " ± " + page.Number(scale*(*e.High-e.Mean))
 }
 
 func writeGates(b *strings.Builder, s *result.Study) {
 	for _, gate := range s.Gates {
 		if !gate.Passed || len(s.Points) == 1 {
 			outcome := map[bool]string{true: "passed", false: "FAILED"}[gate.Passed]
-			fmt.Fprintf(b, "Gate %s: %s at %s\n", outcome, Printable(study.DescribeCheck(gate)), Printable(study.DescribeSetting(gate.Setting, s.Points)))
+			fmt.Fprintf(b, "Gate %s: %s at %s\n", outcome, page.Printable(study.DescribeCheck(gate)), page.Printable(study.DescribeSetting(gate.Setting, s.Points)))
 		}
 	}
 	if len(s.Points) > 1 && len(s.Gates) > 0 && !slices.ContainsFunc(s.Gates, func(c result.Check) bool { return !c.Passed }) {

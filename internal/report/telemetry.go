@@ -10,6 +10,7 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/table"
 
+	"airgauge/internal/report/page"
 	"airgauge/internal/result"
 )
 
@@ -17,7 +18,7 @@ import (
 func telemetryRows(t table.Writer, row func(string, *result.Metric), level *result.Level) {
 	block := func(title string, series []result.Series, metrics result.Metrics, showUnknown bool) {
 		t.AppendSeparator()
-		t.AppendRow(table.Row{Printable(title)})
+		t.AppendRow(table.Row{page.Printable(title)})
 		for _, d := range series {
 			if m, listed := metrics[d.Key]; !d.Detail && (m != nil || listed && showUnknown) {
 				row("  "+d.Label+" ("+d.Unit+")", m)
@@ -43,10 +44,10 @@ func telemetryRows(t table.Writer, row func(string, *result.Metric), level *resu
 func GPUs(w io.Writer, samples []result.Sample) error {
 	var b strings.Builder
 	line := func(label, format string, args ...any) {
-		fmt.Fprintf(&b, "  %-24s %s\n", label, Printable(fmt.Sprintf(format, args...)))
+		fmt.Fprintf(&b, "  %-24s %s\n", label, page.Printable(fmt.Sprintf(format, args...)))
 	}
 	for _, s := range samples {
-		fmt.Fprintf(&b, "GPU %s: %s\n", s.Index, Printable(s.Name+" "+s.UUID))
+		fmt.Fprintf(&b, "GPU %s: %s\n", s.Index, page.Printable(s.Name+" "+s.UUID))
 		facts := cmp.Or(s.Facts, &result.GPUFacts{})
 		if facts.Driver != "" {
 			line("Driver", "%s", facts.Driver)
@@ -61,13 +62,13 @@ func GPUs(w io.Writer, samples []result.Sample) error {
 			case known && (d.Behaviour == result.Counter || d.Behaviour == result.Code):
 				line(d.Label, "%.0f", value)
 			case known:
-				line(d.Label, "%s %s", Number(value), d.Unit)
+				line(d.Label, "%s %s", page.Number(value), d.Unit)
 			}
 		}
 		for _, p := range facts.Processes {
 			memory := "memory unknown"
 			if p.Memory != nil {
-				memory = Number(*p.Memory) + " GB"
+				memory = page.Number(*p.Memory) + " GB"
 			}
 			line("Held by", "%d %s, %s", p.PID, p.Name, memory)
 		}

@@ -28,7 +28,7 @@ func Text(w io.Writer, s *result.Summary) error {
 	}
 	writeGates(&b, &s.Study)
 	if w := &s.Plan.Workload; w.Synthetic() && w.Salt != "" && !s.Plan.Endpoint.Tensors() {
-		fmt.Fprintf(&b, "Prompts: seed %d, salt %s (--cache-salt repeats them)\n", w.Seed, Printable(w.Salt))
+		fmt.Fprintf(&b, "Prompts: seed %d, salt %s (--cache-salt repeats them)\n", w.Seed, page.Printable(w.Salt))
 	}
 	if s.Simulated {
 		b.WriteString("These figures come from the simulator, not from a model.\n")
@@ -42,22 +42,22 @@ func Text(w io.Writer, s *result.Summary) error {
 				where = " (" + ModelNames(s, &s.Levels[i]) + ")"
 			}
 		}
-		fmt.Fprintf(&b, "  %s%s: %s\n", reason.Code, where, Printable(reason.Message))
+		fmt.Fprintf(&b, "  %s%s: %s\n", reason.Code, where, page.Printable(reason.Message))
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
 }
 
 func writeLevel(b *strings.Builder, s *result.Summary, level *result.Level) {
-	fmt.Fprintf(b, "%s, %s, %s\n", ModelNames(s, level), Printable(s.Plan.Endpoint.Type), study.DescribeLoad(level.Load))
+	fmt.Fprintf(b, "%s, %s, %s\n", ModelNames(s, level), page.Printable(s.Plan.Endpoint.Type), study.DescribeLoad(level.Load))
 	stats := []string{"avg", "min", "p50", "p90", "p99", "max"}
 	t := newTable(append([]string{"Metric"}, stats...))
 	row := func(label string, m *result.Metric) {
-		cells := table.Row{Printable(label)}
+		cells := table.Row{page.Printable(label)}
 		for _, stat := range stats {
 			cell := ""
 			if value, ok := m.Stat(stat); ok {
-				cell = Number(value)
+				cell = page.Number(value)
 			} else if stat == "avg" {
 				cell = "unknown"
 			}
@@ -82,7 +82,7 @@ func writeLevel(b *strings.Builder, s *result.Summary, level *result.Level) {
 	r := level.Requests
 	fmt.Fprintf(b, "Requests: %d sent, %d ok, %d failed, %d cancelled\n", r.Sent, r.OK, r.Failed, r.Cancelled)
 	for _, group := range level.Errors {
-		fmt.Fprintf(b, "  %d x %s: %s\n", group.Count, Printable(string(group.Cause)), Printable(group.Message))
+		fmt.Fprintf(b, "  %d x %s: %s\n", group.Count, page.Printable(string(group.Cause)), page.Printable(group.Message))
 	}
 	for _, note := range Notes(level) {
 		b.WriteString("Note: " + note + "\n")
@@ -114,7 +114,7 @@ func Notes(level *result.Level) []string {
 		add(level.Timed(), "the latencies are of the %d requests that were sent within the measured span.")
 	}
 	for _, note := range level.TelemetryNotes {
-		notes = append(notes, Printable(note))
+		notes = append(notes, page.Printable(note))
 	}
 	switch level.Client.Clock {
 	case result.ReadClock:
@@ -141,9 +141,3 @@ func newTable(header []string) table.Writer {
 	t.SetColumnConfigs(columns)
 	return t
 }
-
-// Number shows two decimals, or more where that would turn a figure into zero.
-func Number(v float64) string { return page.Number(v) }
-
-// Printable keeps users' and servers' text from steering a terminal.
-func Printable(s string) string { return page.Printable(s) }

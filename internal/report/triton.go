@@ -6,6 +6,7 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/table"
 
+	"airgauge/internal/report/page"
 	"airgauge/internal/result"
 )
 
@@ -18,7 +19,7 @@ func ModelNames(s *result.Summary, level *result.Level) string {
 			names = append(names, m.Name)
 		}
 	}
-	return Printable(strings.Join(names, " + "))
+	return page.Printable(strings.Join(names, " + "))
 }
 
 // writeTriton shows where a KServe request's time went, as the server tells it.
@@ -37,14 +38,14 @@ func writeTriton(b *strings.Builder, level *result.Level) {
 		if m.Statistics != nil {
 			add(*m.Statistics, "")
 		} else {
-			fmt.Fprintf(b, "Server statistics of %s: unknown\n", Printable(m.Name))
+			fmt.Fprintf(b, "Server statistics of %s: unknown\n", page.Printable(m.Name))
 		}
 	}
 	if len(rows) > 0 {
 		b.WriteString(breakdownTable(rows, cached) + "\n")
 	}
 	if send, receive := level.Metrics[result.ClientSend], level.Metrics[result.ClientReceive]; send != nil && receive != nil {
-		fmt.Fprintf(b, "Client: %s ms to send and %s ms to receive, on average\n", Number(send.Avg), Number(receive.Avg))
+		fmt.Fprintf(b, "Client: %s ms to send and %s ms to receive, on average\n", page.Number(send.Avg), page.Number(receive.Avg))
 	}
 }
 
@@ -57,12 +58,12 @@ func breakdownTable(rows []result.Breakdown, cached bool) string {
 		if !known {
 			return "-"
 		}
-		return Number(ns / 1e6)
+		return page.Number(ns / 1e6)
 	}
 	t := newTable(header)
 	for _, m := range rows {
 		t.AppendRow(table.Row{
-			Printable(m.Name), m.Success.Count, m.Inferences, m.Executions, ms(m.Success.Mean()), ms(m.Queue.Mean()),
+			page.Printable(m.Name), m.Success.Count, m.Inferences, m.Executions, ms(m.Success.Mean()), ms(m.Queue.Mean()),
 			ms(m.ComputeInput.Mean()), ms(m.ComputeInfer.Mean()), ms(m.ComputeOutput.Mean()), ms(m.Overhead()),
 			m.CacheHit.Count, ms(m.CacheHit.Mean()), ms(m.CacheMiss.Mean()),
 		}[:len(header)])

@@ -25,8 +25,8 @@ func fetchConfigFromEnv() (fetch.Config, error) {
 	config := fetch.Config{
 		Endpoint: os.Getenv("HF_ENDPOINT"),
 		CAFile:   cmp.Or(os.Getenv("REQUESTS_CA_BUNDLE"), os.Getenv("CURL_CA_BUNDLE")),
-		Cache:    cmp.Or(os.Getenv("AIRGAUGE_DOWNLOADS"), within(userCache, "airgauge/downloads")),
-		HubCache: cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"), within(hubHome(), "hub")),
+		Cache:    cmp.Or(os.Getenv("AIRGAUGE_DOWNLOADS"), under(userCache, "airgauge/downloads")),
+		HubCache: cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"), under(hubHome(), "hub")),
 		Offline:  slices.Contains([]string{"1", "on", "yes", "true"}, strings.ToLower(os.Getenv("HF_HUB_OFFLINE"))),
 	}
 	if text := os.Getenv("HF_HUB_DOWNLOAD_TIMEOUT"); text != "" {
@@ -47,7 +47,7 @@ func tokenFromEnv() (string, error) {
 			return token, nil
 		}
 	}
-	path := cmp.Or(os.Getenv("HF_TOKEN_PATH"), within(hubHome(), "token"))
+	path := cmp.Or(os.Getenv("HF_TOKEN_PATH"), under(hubHome(), "token"))
 	data, err := textfile.ReadFile(path, maxTokenBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", exit.Hint(exit.Usagef("reading the Hub token: %w", err), "make the file readable, or set HF_TOKEN")
@@ -57,12 +57,12 @@ func tokenFromEnv() (string, error) {
 
 func hubHome() string {
 	home, _ := os.UserHomeDir() // without one there is no default
-	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), within(home, ".cache"))
-	return cmp.Or(os.Getenv("HF_HOME"), within(cache, "huggingface"))
+	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), under(home, ".cache"))
+	return cmp.Or(os.Getenv("HF_HOME"), under(cache, "huggingface"))
 }
 
-// within joins name to dir, and is empty if dir is.
-func within(dir, name string) string {
+// under joins name to dir, and is empty if dir is.
+func under(dir, name string) string {
 	if dir == "" {
 		return ""
 	}

@@ -40,7 +40,7 @@ func licensesIn(available []string) []string {
 // tokenizerNames picks from a listing all that is taken, which is never weights or code.
 func tokenizerNames(available []string) []string {
 	top := slices.DeleteFunc(slices.Clone(available), func(name string) bool { return path.Dir(name) != "." })
-	return append(ingest.TokenizerFiles(top), licensesIn(top)...)
+	return append(tokenizer.Pick(top), licensesIn(top)...)
 }
 
 // listFiles returns the files at the top of dir. Its reader reports any fault.

@@ -11,6 +11,7 @@ import (
 	"airgauge/internal/genaiexport"
 	"airgauge/internal/plan"
 	"airgauge/internal/report"
+	"airgauge/internal/report/page"
 	"airgauge/internal/result"
 )
 
@@ -81,7 +82,7 @@ func (j *job) export(source result.Folder, s *result.Summary, older bool) error 
 
 func (j *job) announce(into result.Folder) {
 	jsonName, csvName := genaiexport.Names(j.get("--profile-export-file"))
-	j.note("Generating %s\nGenerating %s", report.Printable(into.Path(jsonName)), report.Printable(into.Path(csvName)))
+	j.note("Generating %s\nGenerating %s", page.Printable(into.Path(jsonName)), page.Printable(into.Path(csvName)))
 }
 
 func (j *job) printVerdict(s *result.Summary) error {
@@ -93,7 +94,7 @@ func (j *job) printVerdict(s *result.Summary) error {
 	}
 	j.note("Verdict: %s", s.Verdict.Status)
 	for _, reason := range s.Verdict.Reasons {
-		j.note("  %s: %s", reason.Code, report.Printable(reason.Message))
+		j.note("  %s: %s", reason.Code, page.Printable(reason.Message))
 	}
 	return nil
 }

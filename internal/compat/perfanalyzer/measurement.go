@@ -132,38 +132,6 @@ func (o *Options) measurement(folder result.Folder, level result.Level, w window
 	return m, err
 }
 
-// Stored returns the Measurement of each level in a folder that had a success in
-// its measured span. It serves a front end that stops levels by its own rule.
-func (o *Options) Stored(folder result.Folder, levels []result.Level) (all []Measurement, err error) {
-	logs, err := folder.Levels()
-	if err != nil {
-		return nil, err
-	}
-	for _, log := range logs {
-		i := slices.IndexFunc(levels, func(l result.Level) bool { return l.Index == log.Index && l.Span != nil })
-		if i < 0 {
-			continue
-		}
-		w := window{Interval: *levels[i].Span}
-		for r, err := range folder.Records(log) {
-			if err != nil {
-				return nil, err
-			}
-			if r.Phase == result.Measure && r.Status == result.OK && len(r.Events) > 0 && w.Holds(r.T0+r.Last()) {
-				w.add(r)
-			}
-		}
-		if !w.empty() {
-			m, err := o.measurement(folder, levels[i], pool(w), log.Plan.Workload.Batch)
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, m)
-		}
-	}
-	return all, nil
-}
-
 // wait is the mean time between the end of sending and the start of receiving.
 func (m *Measurement) wait() float64 { return max(0, m.mean-m.send-m.receive) }
 
