@@ -3,19 +3,18 @@
 path=($2/bin $path)
 module_path=($1/lib/*/zsh/*(N/) $module_path)
 fpath=($2/share/zsh/site-functions $1/share/zsh/functions/**/*(N/) $fpath)
-cat >~/.zshenv <<END
-module_path=(${(q)module_path[@]})
-fpath=(${(q)fpath[@]})
-unsetopt global_rcs
-END
+{ typeset -p module_path fpath && echo unsetopt global_rcs } >~/.zshenv
 cat >~/.zshrc <<'END'
 autoload compinit && compinit -u -D
 show() { print -r -- "<$BUFFER>" && exit }
 zle -N show
+PROMPT=ready:
 bindkey '^T' show
 END
 zmodload zsh/zpty
-zpty shell zsh -i
+zpty shell timeout --foreground --signal=KILL 30 zsh -i
+# Keys typed before the prompt would miss the line editor.
+zpty -r shell shown '*ready:*'
 zpty -w -n shell "$3"$'\t\C-T'
 zpty -r shell shown '*<airgauge*>*'
 print -r -- $shown
