@@ -91,7 +91,19 @@ func (e *entry[T]) UnmarshalYAML(decode func(any) error) error {
 	if err := decode(&nodes); err != nil {
 		return err
 	}
-	return checkCounts(nodes)
+	return cmp.Or(checkKeys(nodes, reflect.TypeFor[T]()), checkCounts(nodes))
+}
+
+// checkKeys finds a key that is not text, such as the 000 of {subset: 1,000}.
+// Given one, the decoder fills nothing and reports nothing.
+func checkKeys(nodes map[string]ast.Node, t reflect.Type) error {
+	keys := keysOf(t)
+	for _, key := range slices.Sorted(maps.Keys(nodes)) {
+		if !slices.Contains(keys, key) {
+			return fmt.Errorf("unknown key %.40q; the keys here are %s; within { }, a comma starts a new key", key, strings.Join(keys, ", "))
+		}
+	}
+	return nil
 }
 
 // checkCounts refuses what YAML would quietly take for another number: 1.000
@@ -160,6 +172,13 @@ func ReadSpec(path string) (Spec, error) {
 func parseSpec(dir string, data []byte) (Spec, error) {
 	var d document
 	if err := explainKey(yamlfile.Decode(data, &d), reflect.TypeFor[document]()); err != nil {
+		return Spec{}, err
+	}
+	var nodes map[string]ast.Node
+	if err := yamlfile.Decode(data, &nodes); err != nil {
+		return Spec{}, err
+	}
+	if err := checkKeys(nodes, reflect.TypeFor[document]()); err != nil {
 		return Spec{}, err
 	}
 	spec := Spec{Name: string(d.Name), Output: resolve(dir, string(d.Output)), DefaultProfile: string(d.DefaultProfile)}
