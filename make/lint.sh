@@ -110,7 +110,7 @@ check mypy "$python/bin/mypy" --scripts-are-modules "${python_files[@]}"
 check shellcheck env PATH="$shellcheck/bin:$PATH" shellcheck --external-sources "${shell_files[@]}"
 check "C warnings" compile_c
 check cppcheck env PATH="$cppcheck/bin:$PATH" cppcheck --quiet --error-exitcode=1 --inline-suppr --enable=warning,performance,portability "${c_files[@]}"
-check rustfmt rustfmt --check --edition 2021 native/tokenizers/src/lib.rs
+check rustfmt rustfmt --check --edition 2021 native/tokenizers/src/*.rs
 check clippy clippy
 
 if ((${#failed[@]})); then

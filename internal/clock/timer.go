@@ -1,8 +1,11 @@
 package clock
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"os"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -11,8 +14,8 @@ import (
 // Timer sleeps to within microseconds, where Go's own timers are up to a
 // millisecond late. One goroutine may use it.
 type Timer struct {
-	fd      int
 	file    *os.File
+	raw     syscall.RawConn
 	ctx     context.Context
 	release func() bool
 }
@@ -23,24 +26,41 @@ func NewTimer(ctx context.Context) (*Timer, error) {
 	if err != nil {
 		return nil, os.NewSyscallError("timerfd_create", err)
 	}
-	t := &Timer{fd: fd, file: os.NewFile(uintptr(fd), "timer"), ctx: ctx}
+	t := &Timer{file: os.NewFile(uintptr(fd), "timer"), ctx: ctx}
+	if t.raw, err = t.file.SyscallConn(); err != nil {
+		return nil, errors.Join(err, t.file.Close())
+	}
 	t.release = context.AfterFunc(ctx, func() { _ = t.file.SetReadDeadline(time.Unix(1, 0)) })
 	return t, nil
 }
 
 // Sleep waits for d, and fails if the context ends first.
+//
+// The runtime looks at descriptors only when it has nothing to run, and keeps
+// its own timers exactly only when it has. So each sleep sets both. It never
+// reads the descriptor, which setting clears too: a read would wake the
+// runtime's monitor thread each time.
 func (t *Timer) Sleep(d time.Duration) error {
 	if d <= 0 {
 		return t.ctx.Err()
 	}
-	if err := unix.TimerfdSettime(t.fd, 0, &unix.ItimerSpec{Value: unix.NsecToTimespec(int64(d))}, nil); err != nil {
-		return os.NewSyscallError("timerfd_settime", err)
-	}
-	var expirations [8]byte
-	if _, err := t.file.Read(expirations[:]); err != nil && t.ctx.Err() == nil {
+	end := time.Now().Add(d)
+	// The context is asked second, as this may undo the deadline that its end set.
+	if err := cmp.Or(t.file.SetReadDeadline(end), t.ctx.Err()); err != nil {
 		return err
 	}
-	return t.ctx.Err()
+	var failure error
+	err := t.raw.Read(func(fd uintptr) (done bool) {
+		left := time.Until(end)
+		if left > 0 {
+			failure = unix.TimerfdSettime(int(fd), 0, &unix.ItimerSpec{Value: unix.NsecToTimespec(int64(left))}, nil)
+		}
+		return left <= 0 || failure != nil
+	})
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		err = nil
+	}
+	return cmp.Or(t.ctx.Err(), os.NewSyscallError("timerfd_settime", failure), err)
 }
 
 // Close frees the timer.

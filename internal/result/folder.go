@@ -125,7 +125,7 @@ func (f Folder) Run() (Run, error) {
 // Levels returns the latest line for each level, in order.
 func (f Folder) Levels() ([]LevelLog, error) {
 	var levels []LevelLog
-	for line, err := range readLines[LevelLog](f.Path(LevelsFile), 0, 0) {
+	for line, err := range readLines[LevelLog](f.Path(LevelsFile)) {
 		if err != nil {
 			return nil, err
 		}
@@ -139,7 +139,7 @@ func (f Folder) Levels() ([]LevelLog, error) {
 // Records yields a level's records in the order in which they ended.
 func (f Folder) Records(level LevelLog) iter.Seq2[*Record, error] {
 	return func(yield func(*Record, error) bool) {
-		for r, err := range readLines[Record](f.Path(RecordsFile), level.RecordsFrom, level.RecordsTo) {
+		for r, err := range decodeLines(f.Path(RecordsFile), level.RecordsFrom, level.RecordsTo, decodeRecord) {
 			if (err != nil || r.Level == level.Index) && !yield(r, err) {
 				return
 			}

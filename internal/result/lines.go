@@ -84,7 +84,7 @@ func (l *Log) Close() error { return l.file.Close() }
 
 // CopyLines writes the whole lines of one of the folder's files to w.
 func (f Folder) CopyLines(name string, w io.Writer) error {
-	for line, err := range readLines[json.RawMessage](f.Path(name), 0, 0) {
+	for line, err := range readLines[json.RawMessage](f.Path(name)) {
 		if err == nil {
 			_, err = w.Write(append(*line, '\n'))
 		}
@@ -95,9 +95,13 @@ func (f Folder) CopyLines(name string, w io.Writer) error {
 	return nil
 }
 
-// readLines yields the lines between two byte offsets; to is zero for the end
+func readLines[T any](path string) iter.Seq2[*T, error] {
+	return decodeLines(path, 0, 0, func(line []byte, value *T) error { return json.Unmarshal(line, value) })
+}
+
+// decodeLines yields the lines between two byte offsets; to is zero for the end
 // of the file. It leaves out a last line with no line end, which a kill tore.
-func readLines[T any](path string, from, to int64) iter.Seq2[*T, error] {
+func decodeLines[T any](path string, from, to int64, decode func([]byte, *T) error) iter.Seq2[*T, error] {
 	return func(yield func(*T, error) bool) {
 		fail := func(err error) { yield(nil, exit.With(exit.Usage, err)) }
 		file, err := os.Open(path)
@@ -116,7 +120,7 @@ func readLines[T any](path string, from, to int64) iter.Seq2[*T, error] {
 		offset := from
 		for ; lines.Scan(); offset += int64(len(lines.Bytes())) + 1 {
 			value := new(T)
-			if err := json.Unmarshal(lines.Bytes(), value); err != nil {
+			if err := decode(lines.Bytes(), value); err != nil {
 				fail(fmt.Errorf("%s is damaged in the line at byte %d: %w", path, offset, err))
 				return
 			}

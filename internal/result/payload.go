@@ -17,5 +17,5 @@ type Payload struct {
 
 // Payloads yields the payloads, in about the order of their records.
 func (f Folder) Payloads() iter.Seq2[*Payload, error] {
-	return readLines[Payload](f.Path(PayloadsFile), 0, 0)
+	return readLines[Payload](f.Path(PayloadsFile))
 }

@@ -57,7 +57,7 @@ func (f Folder) Samples() iter.Seq2[*Sample, error] {
 			return
 		}
 		last := map[int]*Sample{}
-		for line, err := range readLines[sampleLine](path, 0, 0) {
+		for line, err := range readLines[sampleLine](path) {
 			if err == nil && line.Origin == (Origin{}) && last[line.Series] == nil {
 				err = exit.Usagef("%s is damaged: series %d goes on without having begun", path, line.Series)
 			}

@@ -11,7 +11,7 @@ target=${RUST_TARGET:-}
 # shellcheck source=native/tokenizers/crate.sh
 . "$here/crate.sh"
 
-key=$(cat "$binding" "$here/Cargo.toml" "$here/Cargo.lock" "$here/src/lib.rs" | cksum | cut -d' ' -f1)
+key=$(cat "$binding" "$here/Cargo.toml" "$here/Cargo.lock" "$here"/src/*.rs | cksum | cut -d' ' -f1)
 dir=$AIRGAUGE_CACHE/tokenizers-$key
 if [ -n "$target" ]; then
 	dir=$dir-dist-$({ rustc --version && "$TARGET_CC" -dumpfullversion; } | cksum | cut -d' ' -f1)

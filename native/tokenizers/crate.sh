@@ -8,7 +8,7 @@ binding=$("$GO" list -m -f '{{.Dir}}' github.com/daulet/tokenizers)/src/lib.rs
 lay_out_crate() {
 	mkdir -p "$1/src"
 	cp native/tokenizers/Cargo.toml native/tokenizers/Cargo.lock "$1/"
-	cp native/tokenizers/src/lib.rs "$1/src/"
+	cp native/tokenizers/src/*.rs "$1/src/"
 	# If this call ever changes, lib.rs fails the build for its unused function.
 	sed 's/Tokenizer::from_bytes(bytes_slice)/crate::load(bytes_slice)/' "$binding" >"$1/src/binding.rs"
 }

@@ -5,8 +5,8 @@
 #[allow(dead_code, clippy::all)]
 #[rustfmt::skip]
 mod binding;
+mod bpe;
 
-use tokenizers::models::bpe::BPE;
 use tokenizers::{
     DecoderWrapper, NormalizerWrapper, PostProcessorWrapper, PreTokenizerWrapper, Result,
     Tokenizer, TokenizerImpl,
@@ -17,7 +17,7 @@ use tokenizers::{
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type BpeTokenizer = TokenizerImpl<
-    BPE,
+    bpe::Bpe,
     NormalizerWrapper,
     PreTokenizerWrapper,
     PostProcessorWrapper,
