@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"sync"
 	"time"
 
 	"airgauge/internal/draw"
-	"airgauge/internal/plan"
 	"airgauge/internal/result"
 	"airgauge/runner/internal/exchange"
 )
@@ -31,7 +29,8 @@ func (l *level) call(j *job, p *phase, wire []byte, reply *exchange.Reply) {
 	ctx, cancel := context.WithCancelCause(l.calls)
 	defer cancel(nil)
 	began := l.env.Clock.Now()
-	defer l.watch(reply, began, cancel)()
+	l.watchdog.add(reply, watched{began, cancel})
+	defer l.watchdog.remove(reply)
 	if load := &l.plan.Load; load.CancelPercent > 0 &&
 		100*draw.For(l.plan.Workload.Seed, "cancel/"+string(p.name), j.at.Index, record.Turn).Float64() < load.CancelPercent {
 		reply.OnSend = func() { time.AfterFunc(load.CancelDelay, func() { cancel(errCancelledOnPurpose) }) }
@@ -107,46 +106,5 @@ func (l *level) noteSilence(record *result.Record, began int64) {
 	quiet := -l.env.Clock.Until(max(l.anyToken.Load(), l.started))
 	if inARow >= lostAfter && (!behindProxy || quiet > lostBehindProxy && l.active.Load() == 0) {
 		l.abort(errServerLost)
-	}
-}
-
-// watch cancels a request that takes too long, until the returned function is
-// called. It costs a timer for each request, and nothing for each token.
-func (l *level) watch(reply *exchange.Reply, began int64, cancel context.CancelCauseFunc) (stop func()) {
-	limits, streaming := &l.plan.Limits, l.plan.Endpoint.Streaming
-	whole := limits.RequestTimeout
-	if whole == 0 && !streaming {
-		whole = plan.DefaultUnstreamedTimeout
-	}
-	// left returns the time to the nearest limit, with its message and its length.
-	left := func() (time.Duration, string, time.Duration) {
-		// A request that waits in the server's queue has not stalled while others move.
-		moved := cmp.Or(reply.LastToken.Load(), max(began, l.anyToken.Load()))
-		toStall, toEnd := l.env.Clock.Until(moved+int64(limits.StallTimeout)), l.env.Clock.Until(began+int64(whole))
-		if streaming && (whole == 0 || toStall < toEnd) {
-			return toStall, "no token came for %v (--stall-timeout-seconds)", limits.StallTimeout
-		}
-		return toEnd, "the reply was not complete after %v (--request-timeout-seconds)", whole
-	}
-
-	var mu sync.Mutex // guards timer, which is nil once stopped
-	var timer *time.Timer
-	mu.Lock()
-	defer mu.Unlock()
-	wait, _, _ := left()
-	timer = time.AfterFunc(wait, func() {
-		mu.Lock()
-		defer mu.Unlock()
-		if wait, message, limit := left(); wait <= 0 {
-			cancel(&result.Failure{Cause: result.TimedOut, Message: fmt.Sprintf(message, limit)})
-		} else if timer != nil {
-			timer.Reset(wait)
-		}
-	})
-	return func() {
-		mu.Lock()
-		defer mu.Unlock()
-		timer.Stop()
-		timer = nil
 	}
 }

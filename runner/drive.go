@@ -17,6 +17,7 @@ func (l *level) run(ctx context.Context, warmup, measured *phase) error {
 		return err
 	}
 	l.recorder = l.startRecorder()
+	go l.enforceTimeouts()
 	l.phase.Store(measured)
 	stopReporting := l.reportProgress()
 

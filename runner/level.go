@@ -32,6 +32,7 @@ type level struct {
 	callers  []exchange.Caller // one for each URL
 	feeds    []*kserve.Feed    // one for each model of a KServe plan
 	recorder *recorder
+	watchdog watchdog
 	log      result.LevelLog
 	started  int64
 	// afterWarmup is set for a shard that has a rate and a timed warm-up.

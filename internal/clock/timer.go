@@ -37,9 +37,7 @@ func NewTimer(ctx context.Context) (*Timer, error) {
 // Sleep waits for d, and fails if the context ends first.
 //
 // The runtime looks at descriptors only when it has nothing to run, and keeps
-// its own timers exactly only when it has. So each sleep sets both. It never
-// reads the descriptor, which setting clears too: a read would wake the
-// runtime's monitor thread each time.
+// its own timers exactly only when it has. So a sleep sets both.
 func (t *Timer) Sleep(d time.Duration) error {
 	if d <= 0 {
 		return t.ctx.Err()
@@ -49,6 +47,16 @@ func (t *Timer) Sleep(d time.Duration) error {
 	if err := cmp.Or(t.file.SetReadDeadline(end), t.ctx.Err()); err != nil {
 		return err
 	}
+	return t.await(end)
+}
+
+// Pause is a cheaper Sleep that lasts until the runtime has nothing else to
+// run. It may not follow a Sleep.
+func (t *Timer) Pause(d time.Duration) error { return t.await(time.Now().Add(d)) }
+
+// await never reads the descriptor, which setting clears too: a read would wake
+// the runtime's monitor thread each time.
+func (t *Timer) await(end time.Time) error {
 	var failure error
 	err := t.raw.Read(func(fd uintptr) (done bool) {
 		left := time.Until(end)

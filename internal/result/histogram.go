@@ -15,15 +15,19 @@ func HistogramKeys() []string {
 	return []string{TimeToFirstToken, InterTokenLatency, InterChunkLatency, RequestLatency}
 }
 
-// Add counts a value, if key is one of HistogramKeys.
-func (h Histograms) Add(key string, value float64) {
-	if !slices.Contains(HistogramKeys(), key) {
+// Add counts values, if key is one of HistogramKeys.
+func (h Histograms) Add(key string, values ...float64) {
+	if len(values) == 0 || !slices.Contains(HistogramKeys(), key) {
 		return
 	}
-	if h[key] == nil {
-		h[key] = &stats.Histogram{}
+	histogram := h[key]
+	if histogram == nil {
+		histogram = &stats.Histogram{}
+		h[key] = histogram
 	}
-	h[key].Add(value)
+	for _, value := range values {
+		histogram.Add(value)
+	}
 }
 
 // Merge adds the counts of other, such as a repeat's, and leaves other as it is.

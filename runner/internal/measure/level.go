@@ -82,11 +82,12 @@ func (t *tally) add(r *result.Record) {
 		}
 		t.lengths[key][value]++
 	})
-	for i := 1; i < len(r.Events); i++ {
-		gap := float64(r.Events[i]-r.Events[i-1]) / 1e6
-		t.gaps.Add(gap)
-		t.level.Histograms.Add(result.InterChunkLatency, gap)
+	gaps := make([]float64, len(r.Events)-1)
+	for i := range gaps {
+		gaps[i] = float64(r.Events[i+1]-r.Events[i]) / 1e6
+		t.gaps.Add(gaps[i])
 	}
+	t.level.Histograms.Add(result.InterChunkLatency, gaps...)
 	if r.Cached != nil && r.ServerInput != nil {
 		t.cached, t.asked = t.cached+*r.Cached, t.asked+*r.ServerInput
 	}

@@ -96,10 +96,12 @@ func (t *timeline) add(at int64, w work) {
 	}
 	at-- // what comes on an edge was made in the stretch before it
 	second := (at - t.origin) / int64(time.Second)
-	if t.seconds[second] == nil {
-		t.seconds[second] = &work{}
+	inSecond := t.seconds[second]
+	if inSecond == nil {
+		inSecond = &work{}
+		t.seconds[second] = inSecond
 	}
-	for _, sum := range [...]*work{&t.total, &t.slice(t.index(at)).work, t.seconds[second]} {
+	for _, sum := range [...]*work{&t.total, &t.slice(t.index(at)).work, inSecond} {
 		sum.ok, sum.failed, sum.good, sum.tokens = sum.ok+w.ok, sum.failed+w.failed, sum.good+w.good, sum.tokens+w.tokens
 	}
 }

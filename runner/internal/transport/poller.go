@@ -31,6 +31,8 @@ const (
 	timerSlack = 1200 * time.Microsecond
 	// reviewEvery is how often the poller chooses between its two ways to wait.
 	reviewEvery = 20 * time.Millisecond
+	// pollEvents is how many sockets one call to the kernel can report.
+	pollEvents = 1024
 )
 
 // Poller takes what arrives on its sockets from the kernel, and wakes their
@@ -56,7 +58,8 @@ type Poller struct {
 	lastPoll, wakes atomic.Int64
 	// polling guards what follows.
 	polling  sync.Mutex
-	events   [1024]unix.EpollEvent
+	events   [pollEvents]unix.EpollEvent
+	ready    [pollEvents]*Socket
 	scratch  receiver
 	batching bool
 	dozers   []dozer // oldest first
@@ -108,7 +111,7 @@ func (p *Poller) loop(pause *clock.Timer) {
 		start := p.clock.Now()
 		for p.clock.Now()-start < int64(reviewEvery) && !p.closing.Load() {
 			if watched == nil || !p.pollOnEvents(watched) {
-				_ = pause.Sleep(batchPause) // at worst, the polls come sooner
+				_ = pause.Pause(batchPause) // at worst, the polls come sooner
 				p.poll(batchPause)
 			}
 		}
@@ -173,14 +176,18 @@ func (p *Poller) pollLocked(waited time.Duration) {
 		if errno != 0 {
 			return // only a closed descriptor can cause this
 		}
-		for _, e := range p.events[:n] {
-			p.mu.Lock()
-			s := p.sockets[e.Fd]
-			p.mu.Unlock()
+		// Looked up together, their cache misses overlap.
+		p.mu.Lock()
+		for i, e := range p.events[:n] {
+			p.ready[i] = p.sockets[e.Fd]
+		}
+		p.mu.Unlock()
+		for i, s := range p.ready[:n] {
 			if s != nil {
-				s.handle(e.Events, &p.scratch, due)
+				s.handle(p.events[i].Events, &p.scratch, due)
 			}
 		}
+		clear(p.ready[:n])
 		p.wakes.Add(int64(n))
 		if int(n) < len(p.events) {
 			return

@@ -28,7 +28,10 @@ type Socket struct {
 
 	readable, writable chan struct{}
 	hungUp             atomic.Bool
-	aborted            atomic.Pointer[error]
+	// blocked is set while a write waits. Nearly every event says that there is
+	// room to write, and passing that on would cost a cache miss each time.
+	blocked atomic.Bool
+	aborted atomic.Pointer[error]
 
 	// chunked is set while a chunked body is read in the clear, so that its end can be seen.
 	chunked atomic.Bool
@@ -78,7 +81,7 @@ func (s *Socket) handle(events uint32, scratch *receiver, due int64) {
 			s.poller.dozers = append(s.poller.dozers, dozer{s, s.dozingSince})
 		}
 	}
-	if events&(unix.EPOLLOUT|closed) != 0 {
+	if events&(unix.EPOLLOUT|closed) != 0 && s.blocked.Load() {
 		signal(s.writable)
 	}
 }
@@ -127,6 +130,7 @@ func (s *Socket) Read(b []byte) (int, error) {
 // Write writes all of b.
 func (s *Socket) Write(b []byte) (int, error) {
 	defer s.poller.Tend()
+	defer s.blocked.Store(false)
 	for done := 0; done < len(b); {
 		if cause := s.aborted.Load(); cause != nil {
 			return done, *cause
@@ -139,7 +143,9 @@ func (s *Socket) Write(b []byte) (int, error) {
 		case 0:
 			done += int(n)
 		case unix.EAGAIN:
-			<-s.writable
+			if s.blocked.Swap(true) { // else try again, as the event may just have passed
+				<-s.writable
+			}
 		case unix.EINTR:
 		default:
 			return done, os.NewSyscallError("write", errno)
