@@ -17,7 +17,8 @@ import (
 	"airgauge/runner/internal/workload"
 )
 
-// Jobs are made ahead of the sender, within both of these bounds.
+// Jobs are made ahead of the sender, within both of these bounds. The first
+// gives way to a larger concurrency, whose slots all fill at once.
 const (
 	aheadJobs  = 2048
 	aheadBytes = 32 << 20
@@ -89,7 +90,7 @@ func (p *phase) startMaking(l *level) error {
 			return err
 		}
 	}
-	p.jobs = make(chan *job, min(max(2, aheadBytes/first.bytes()), aheadJobs))
+	p.jobs = make(chan *job, min(max(2, aheadBytes/first.bytes()), max(aheadJobs, l.plan.Load.Slots())))
 	p.ready = make(chan struct{})
 	ctx, cancel := context.WithCancel(l.calls)
 	done := make(chan struct{})
