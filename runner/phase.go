@@ -17,8 +17,7 @@ import (
 	"airgauge/runner/internal/workload"
 )
 
-// Jobs are made ahead of the sender, within both of these bounds. The first
-// gives way to a larger concurrency, whose slots all fill at once.
+// Jobs are made ahead of the sender, within these bounds.
 const (
 	aheadJobs  = 2048
 	aheadBytes = 32 << 20
@@ -90,7 +89,7 @@ func (p *phase) startMaking(l *level) error {
 			return err
 		}
 	}
-	p.jobs = make(chan *job, min(max(2, aheadBytes/first.bytes()), max(aheadJobs, l.plan.Load.Slots())))
+	p.jobs = make(chan *job, queueLength(first.bytes(), l.plan.Load.Slots()))
 	p.ready = make(chan struct{})
 	ctx, cancel := context.WithCancel(l.calls)
 	done := make(chan struct{})
@@ -102,6 +101,11 @@ func (p *phase) startMaking(l *level) error {
 		}
 	}()
 	return nil
+}
+
+// queueLength has room for a job in every slot, as they all fill at once.
+func queueLength(jobBytes, slots int) int {
+	return min(max(2, aheadBytes/jobBytes), max(aheadJobs, slots))
 }
 
 // tryTurns words a job's turns, with a stand-in for each reply, and sends nothing.

@@ -6,6 +6,7 @@ import (
 
 	"airgauge/internal/clock"
 	"airgauge/internal/draw"
+	"airgauge/internal/plan"
 	"airgauge/internal/result"
 	"airgauge/runner/internal/pace"
 )
@@ -32,7 +33,7 @@ func (l *level) newSender(first *phase) *sender {
 		s.start = set // so that the shards' due times interleave exactly
 	}
 	if load.Rate > 0 {
-		s.schedule = pace.NewSchedule(load, draw.For(l.plan.Workload.Seed, "arrivals/"+string(first.name)))
+		s.schedule = arrivals(l.plan, first.name)
 	}
 	if n := l.ownSlots(); n > 0 {
 		s.slots = make(chan struct{}, n)
@@ -42,6 +43,11 @@ func (l *level) newSender(first *phase) *sender {
 	}
 	s.paceSequences()
 	return s
+}
+
+// arrivals returns the schedule that starts with a phase.
+func arrivals(p *plan.Plan, first result.Phase) *pace.Schedule {
+	return pace.NewSchedule(p.Load, draw.For(p.Workload.Seed, "arrivals/"+string(first)))
 }
 
 // rampSlots takes all slots but one, and gives them back over time.

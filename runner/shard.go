@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"airgauge/internal/draw"
 	"airgauge/internal/exit"
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
@@ -61,7 +60,7 @@ type scheduleRest struct {
 
 // skipWarmup returns what is left of the sender's schedule after a timed warm-up.
 func skipWarmup(ctx context.Context, p *plan.Plan) *scheduleRest {
-	rest := &scheduleRest{then: pace.NewSchedule(p.Load, draw.For(p.Workload.Seed, "arrivals/"+string(result.Warmup)))}
+	rest := &scheduleRest{then: arrivals(p, result.Warmup)}
 	for rest.first < p.Load.WarmupDuration && ctx.Err() == nil {
 		rest.first = rest.then.Next()
 	}

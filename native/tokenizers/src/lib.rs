@@ -16,6 +16,11 @@ use tokenizers::{
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+extern "C" {
+    /// mimalloc's own call, which gives free memory back to the system.
+    fn mi_collect(force: bool);
+}
+
 type BpeTokenizer = TokenizerImpl<
     bpe::Bpe,
     NormalizerWrapper,
@@ -27,8 +32,12 @@ type BpeTokenizer = TokenizerImpl<
 /// Stands in for `Tokenizer::from_bytes`, which copies the vocabulary several
 /// times to learn the model's type. Trying BPE first parses it once.
 fn load(bytes: &[u8]) -> Result<Tokenizer> {
-    match serde_json::from_slice::<BpeTokenizer>(bytes) {
+    let tokenizer = match serde_json::from_slice::<BpeTokenizer>(bytes) {
         Ok(tokenizer) => Ok(tokenizer.into()),
         Err(_) => Tokenizer::from_bytes(bytes),
-    }
+    };
+    // Half of what loading used is free again, and would stay resident for the whole run.
+    // SAFETY: the call takes no pointer, and any thread may make it.
+    unsafe { mi_collect(true) };
+    tokenizer
 }

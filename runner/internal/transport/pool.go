@@ -19,6 +19,8 @@ const (
 	connectTimeout = 30 * time.Second
 	// parallelDials keeps a burst of new connections within a listener's backlog.
 	parallelDials = 32
+	// readerBytes is small, as there may be 10,000 of them. Long bodies pass it by.
+	readerBytes = 2048
 )
 
 // DialFunc returns a connected, non-blocking socket.
@@ -124,7 +126,7 @@ func (p *Pool) open(ctx context.Context) (*conn, error) {
 		c.stream, c.handshake = secure, time.Since(start)-c.connect
 	}
 	c.limit.R = c.stream
-	c.reader = bufio.NewReader(&c.limit)
+	c.reader = bufio.NewReaderSize(&c.limit, readerBytes)
 	return c, nil
 }
 
