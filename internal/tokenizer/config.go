@@ -45,7 +45,9 @@ func plain(config []byte, members string) []byte {
 	// A whole number after this key is a vocabulary entry, not the setting.
 	fraction := regexp.MustCompile(`^\s*:\s*(\d+[.eE][-+.eE\d]+)`)
 	for rest, found := config, true; found; {
-		if _, rest, found = bytes.Cut(rest, []byte(`"dropout"`)); found {
+		// A search that starts with a quote is several times slower.
+		var before []byte
+		if before, rest, found = bytes.Cut(rest, []byte(`dropout"`)); found && bytes.HasSuffix(before, []byte(`"`)) {
 			if m := fraction.FindSubmatch(rest[:min(len(rest), 64)]); m != nil {
 				copy(m[1], "0"+string(bytes.Repeat([]byte(" "), len(m[1])-1)))
 			}
@@ -72,6 +74,8 @@ func spansWords(config []byte) bool {
 	if _, model, ok := bytes.Cut(config, []byte(`"vocab"`)); ok {
 		config = model
 	}
+	// The merges are most of the file, and make no token that the vocabulary lacks.
+	config, _, _ = bytes.Cut(config, []byte(`merges": [`))
 	for _, space := range []string{"Ġ", "▁", `\u0120`, `\u2581`} {
 		for rest := config; ; {
 			before, after, found := bytes.Cut(rest, []byte(space))
