@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"airgauge/internal/plan"
+	"airgauge/internal/plural"
 	"airgauge/internal/result"
 )
 
@@ -62,7 +63,7 @@ func (f *findings) failures() {
 	r := f.Requests
 	commonest := ""
 	if len(f.Errors) > 0 {
-		commonest = fmt.Sprintf(" The commonest failure (%d times): %s", f.Errors[0].Count, f.Errors[0].Message)
+		commonest = fmt.Sprintf(" The commonest failure (%s): %s", plural.Of(f.Errors[0].Count, "time"), f.Errors[0].Message)
 		for _, refused := range [][2]string{{"ignore_eos", "--no-ignore-eos"}, {"stream_options", "--no-usage"}} {
 			if strings.Contains(f.Errors[0].Message, refused[0]) {
 				commonest = " To leave out " + refused[0] + ", give " + refused[1] + "." + commonest
