@@ -191,3 +191,19 @@ func TestResetsAndAStallUnderLoadDoNotHangTheRun(t *testing.T) {
 		return nil
 	})
 }
+
+// With this many streams the readers doze, for longer than the limit.
+func TestADozingReaderIsNoStall(t *testing.T) {
+	rig := newTrialRig(t)
+	givenAFairChance(t, func() error {
+		url, stop := trialSim(t, sim.Config{ITL: 15 * time.Millisecond})
+		defer stop()
+		p := trialPlan(url)
+		p.Endpoint.Streaming, p.Payloads, p.Workload.Output.Mean = true, false, 80
+		p.Load.Concurrency, p.Load.Requests, p.Limits.StallTimeout = 200, 200, 200*time.Millisecond
+		if got := rig.run(t.Context(), t, p); got.Requests.OK != 200 {
+			return fmt.Errorf("%+v and %+v, want 200 good replies", got.Requests, got.Errors)
+		}
+		return nil
+	})
+}

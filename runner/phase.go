@@ -103,7 +103,8 @@ func (p *phase) startMaking(l *level) error {
 	return nil
 }
 
-// queueLength has room for a job in every slot, as they all fill at once.
+// queueLength has room for a job in every slot, as they all fill at once, unless
+// those jobs would take more than aheadBytes.
 func queueLength(jobBytes, slots int) int {
 	return min(max(2, aheadBytes/jobBytes), max(aheadJobs, slots))
 }

@@ -11,6 +11,7 @@ import (
 	"airgauge/internal/plan"
 	"airgauge/internal/result"
 	"airgauge/runner/internal/exchange"
+	"airgauge/runner/internal/transport"
 )
 
 // watchdogRest bounds the time spent looking when many requests run out in turn.
@@ -51,6 +52,8 @@ func (l *level) enforceTimeouts() {
 	if !l.plan.Endpoint.Streaming {
 		stall, whole = never, cmp.Or(l.plan.Limits.RequestTimeout, plan.DefaultUnstreamedTimeout)
 	}
+	// A token may have come that its dozing reader has not yet seen.
+	stall = min(stall, never-transport.DozeLimit) + transport.DozeLimit
 	// A request that begins during a wait cannot run out before its end.
 	for wait := min(stall, whole); sleep(l.calls, max(wait, watchdogRest)); {
 		wait = min(stall, whole)
@@ -63,7 +66,7 @@ func (l *level) enforceTimeouts() {
 			case toEnd <= min(0, toStall):
 				call.cancel(timedOut("the reply was not complete after %v (--request-timeout-seconds)", whole))
 			case toStall <= 0:
-				call.cancel(timedOut("no token came for %v (--stall-timeout-seconds)", stall))
+				call.cancel(timedOut("no token came for %v (--stall-timeout-seconds)", l.plan.Limits.StallTimeout))
 			default:
 				wait = min(wait, toStall, toEnd)
 			}

@@ -10,8 +10,8 @@ import (
 // the bytes, so a reader in mid-stream may doze through several events.
 const (
 	dozePieces = 16
-	// dozeLimit bounds how late a reader learns of anything but its reply's end.
-	dozeLimit = 250 * time.Millisecond
+	// DozeLimit bounds how late a reader learns of anything but its reply's end.
+	DozeLimit = 250 * time.Millisecond
 )
 
 // eventEnd is a blank line in LF form, then the end of a chunk. No body can end so.

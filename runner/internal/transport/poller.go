@@ -165,7 +165,7 @@ func (p *Poller) poll(waited time.Duration) {
 func (p *Poller) pollLocked(waited time.Duration) {
 	now := p.clock.Now()
 	due := min(now, p.lastPoll.Swap(now)+int64(waited+timerSlack))
-	p.wakeDozers(now - int64(dozeLimit))
+	p.wakeDozers(now - int64(DozeLimit))
 	for {
 		// With no wait, the call cannot block, so the scheduler need not know of it.
 		n, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(p.epoll),
