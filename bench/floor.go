@@ -19,12 +19,14 @@ import (
 // floorCommand is the argument that makes this program the floor.
 const floorCommand = "floor"
 
-// floor is the least that a client can do: one epoll loop that sends one request
+// floor is a client that parses nothing: one epoll loop that sends one request
 // again and again, reads whatever comes, and looks only for a reply's last chunk.
 // With a rate it is the bare pacer: a timerfd decides each send, and the
 // request's ID is the Unix nanosecond at which it was due.
 type floor struct {
 	epoll int
+	// pause is slept before each poll, so that one wake-up serves many events.
+	pause time.Duration
 	idle  []int
 	// tails holds each connection's last bytes, since the last chunk may span reads.
 	tails   map[int32]*[len(lastChunk)]byte
@@ -35,11 +37,11 @@ type floor struct {
 
 const lastChunk = "\r\n0\r\n\r\n"
 
-// floorClient starts the floor, or with a rate the pacer.
-func (st stage) floorClient(l load, rate int) client {
+// floorClient starts the floor, with further flags of floorMain.
+func (st stage) floorClient(l load, flags string) client {
 	return func(ctx context.Context, url, _ string) *exec.Cmd {
-		return pinned(ctx, st.clientCore, st.self, strings.Fields(fmt.Sprintf("%s -address %s -streams %d -requests %d -in %d -out %d -rate %d",
-			floorCommand, strings.TrimPrefix(url, "http://"), l.streams, l.requests, l.in, l.out, rate))...)
+		return pinned(ctx, st.clientCore, st.self, strings.Fields(fmt.Sprintf("%s -address %s -streams %d -requests %d -in %d -out %d %s",
+			floorCommand, strings.TrimPrefix(url, "http://"), l.streams, l.requests, l.in, l.out, flags))...)
 	}
 }
 
@@ -60,6 +62,7 @@ func floorMain(args []string) error {
 	streams, requests := flags.Int("streams", 1, "connections"), flags.Int("requests", 1, "requests")
 	in, out := flags.Int("in", 1, "prompt tokens"), flags.Int("out", 1, "reply tokens")
 	rate := flags.Int("rate", 0, "requests a second, in place of a closed loop")
+	pause := flags.Duration("pause", 0, "the wait before each poll")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -67,7 +70,7 @@ func floorMain(args []string) error {
 		return errors.New("-address must be a port of 127.0.0.1")
 	}
 	body := chatBody(*in, *out, true)
-	f := floor{tails: map[int32]*[len(lastChunk)]byte{}, request: fmt.Appendf(nil,
+	f := floor{pause: *pause, tails: map[int32]*[len(lastChunk)]byte{}, request: fmt.Appendf(nil,
 		"POST /v1/chat/completions HTTP/1.1\r\nX-Request-Id: %019d\r\nHost: %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s",
 		0, address, len(body), body)}
 	if err := f.connect(address, *streams); err != nil {
@@ -145,8 +148,12 @@ func (f *floor) pace(requests int, gap time.Duration) error {
 // scheduler adds nothing to them.
 func (f *floor) loop(requests int, next func(ticked bool) error) error {
 	events, buffer := make([]unix.EpollEvent, 1024), make([]byte, 64<<10)
+	pause := unix.NsecToTimespec(int64(f.pause))
 	err := next(false)
 	for err == nil && f.ended < requests {
+		if f.pause > 0 {
+			_, _, _ = unix.RawSyscall(unix.SYS_NANOSLEEP, uintptr(unsafe.Pointer(&pause)), 0, 0) // a signal only shortens it
+		}
 		ready, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(f.epoll), uintptr(unsafe.Pointer(&events[0])), uintptr(len(events)), ^uintptr(0), 0, 0)
 		if errno == unix.EINTR {
 			continue

@@ -14,7 +14,7 @@ func (s settings) pacing(ctx context.Context, dir string) ([]figure, error) {
 	l := load{streams: 256, requests: s.times(3 * rate), in: 200, out: 4, sim: "--ttft 10ms --itl 5ms",
 		flags: fmt.Sprint("--endpoint-type chat --streaming --request-rate ", rate)}
 	return repeat(ctx, dir, s.runs, func(st stage) ([]figure, error) {
-		pacer, err := st.serveFloor(ctx, l, rate)
+		pacer, err := st.serveFloor(ctx, l, fmt.Sprint("-rate ", rate))
 		if err != nil {
 			return nil, err
 		}

@@ -14,7 +14,12 @@ func (s settings) standardLoad() load {
 func (s settings) standard(ctx context.Context, dir string) ([]figure, error) {
 	l := s.standardLoad()
 	return repeat(ctx, dir, s.runs, func(st stage) ([]figure, error) {
-		floor, err := st.serveFloor(ctx, l, 0)
+		floor, err := st.serveFloor(ctx, l, "")
+		if err != nil {
+			return nil, err
+		}
+		// run batches its reads under this load, so a floor that does the same is shown too.
+		batched, err := st.serveFloor(ctx, l, "-pause 1ms")
 		if err != nil {
 			return nil, err
 		}
@@ -26,6 +31,8 @@ func (s settings) standard(ctx context.Context, dir string) ([]figure, error) {
 			measured("CPU per token, floor", floor.cpuPer(t.tokens), "µs"),
 			measured("CPU per token, run", t.cpuPer(t.tokens), "µs"),
 			measured("CPU per token, run over floor", t.cpu.Seconds()/floor.cpu.Seconds(), "x").atMost(1.4),
+			measured("CPU per token, batching floor", batched.cpuPer(t.tokens), "µs"),
+			measured("CPU per token, run over batching floor", t.cpu.Seconds()/batched.cpu.Seconds(), "x"),
 		}, t.exactness(), []figure{
 			measured("error in one request's TTFT, mean", mean(t.firstTokenError), "ms").atMost(0.1),
 			measured("error in one request's TTFT, p99", percentile(t.firstTokenError, 99), "ms").atMost(1),
@@ -42,8 +49,8 @@ func (s settings) standard(ctx context.Context, dir string) ([]figure, error) {
 }
 
 // serveFloor asks the log whether the floor got every token, since the floor cannot tell.
-func (st stage) serveFloor(ctx context.Context, l load, rate int) (outcome, error) {
-	o, err := st.serve(ctx, l, watcher{}, st.floorClient(l, rate))
+func (st stage) serveFloor(ctx context.Context, l load, flags string) (outcome, error) {
+	o, err := st.serve(ctx, l, watcher{}, st.floorClient(l, flags))
 	if got, want := generated(o.log), l.requests*l.out; err == nil && got != want {
 		err = fmt.Errorf("the floor was sent %d tokens, want %d", got, want)
 	}
