@@ -16,6 +16,7 @@ import (
 	"airgauge/internal/export"
 	"airgauge/internal/peer"
 	"airgauge/internal/result"
+	"airgauge/internal/textfile"
 )
 
 // Side is one of the things compared: runs whose levels are pooled as repeats.
@@ -151,7 +152,7 @@ func fromSummary(s *result.Summary) (*Run, error) {
 
 func parse(text []byte) (*Run, error) {
 	var keys map[string]json.RawMessage
-	if err := json.Unmarshal(text, &keys); err != nil {
+	if err := textfile.DecodeJSON(text, &keys); err != nil {
 		return nil, fmt.Errorf("it is not a JSON object: %w", err)
 	}
 	switch {
@@ -175,7 +176,7 @@ func parse(text []byte) (*Run, error) {
 
 func parseSummary(text []byte) (*Run, error) {
 	var s result.Summary
-	err := json.Unmarshal(text, &s)
+	err := textfile.DecodeJSON(text, &s)
 	if s.Schema > result.Schema {
 		return nil, fmt.Errorf("it has schema %d, and this program reads up to %d: use a newer release", s.Schema, result.Schema)
 	}

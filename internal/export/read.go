@@ -2,7 +2,6 @@ package export
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"airgauge/internal/result"
 	"airgauge/internal/stats"
 	"airgauge/internal/study"
+	"airgauge/internal/textfile"
 )
 
 const maxLevels = 10_000
@@ -19,7 +19,7 @@ const maxLevels = 10_000
 // That has aliases for names, and no timeline.
 func Parse(text []byte) (*Document, *result.Summary, error) {
 	var d Document
-	err := json.Unmarshal(text, &d)
+	err := textfile.DecodeJSON(text, &d)
 	switch {
 	case d.Version > Version:
 		return nil, nil, fmt.Errorf("it has version %d, and this program reads up to %d: use a newer release", d.Version, Version)

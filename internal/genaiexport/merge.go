@@ -178,7 +178,7 @@ func readJSON(path string, value any) error {
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(data, value); err != nil {
+	if err := textfile.DecodeJSON(data, value); err != nil {
 		return fmt.Errorf("%s is not an export of genai-perf's: %w", path, err)
 	}
 	return nil

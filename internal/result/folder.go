@@ -107,7 +107,7 @@ func (f Folder) Run() (Run, error) {
 		err = jsonlimit.Check(data)
 	}
 	if err == nil {
-		err = json.Unmarshal(data, &run)
+		err = textfile.DecodeJSON(data, &run)
 	}
 	switch {
 	case run.Schema > Schema:

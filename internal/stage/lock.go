@@ -102,16 +102,20 @@ func parseLock(data []byte) (*lock, error) {
 		return nil, err
 	}
 	var head struct{ Version int }
-	if err := json.Unmarshal(data, &head); err != nil || head.Version < 1 {
+	if err := textfile.DecodeJSON(data, &head); err != nil || head.Version < 1 {
 		return nil, fmt.Errorf("not a lock file: %w", cmp.Or(err, errors.New("it has no version")))
 	}
 	if head.Version > lockVersion {
 		return nil, fmt.Errorf("it has version %d, and this program reads up to version %d", head.Version, lockVersion)
 	}
 	var l lock
+	if err := textfile.DecodeJSON(data, &l); err != nil {
+		return nil, err
+	}
+	// A key that this release does not know would be lost when the lock is rewritten.
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&l); err != nil {
+	if err := decoder.Decode(new(lock)); err != nil {
 		return nil, err
 	}
 	upstream := regexp.MustCompile(`^(|sha256:[0-9a-f]{64}|git-sha1:[0-9a-f]{40})$`)
