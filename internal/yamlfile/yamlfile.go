@@ -85,6 +85,8 @@ func checkLimits(data []byte) error {
 			items++
 		case token.AliasType:
 			aliases++
+		case token.TagType: // the decoder ignores some tags, and crashes on others
+			return fmt.Errorf("line %d has a YAML tag, and none is supported: put text that starts with ! in quotes", t.Position.Line)
 		case token.DocumentHeaderType:
 			if content {
 				return fmt.Errorf("line %d starts a second document: keep one", t.Position.Line)
