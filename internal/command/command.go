@@ -32,7 +32,7 @@ func Execute(root *cobra.Command, args []string) int {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	started := false
 	markStart(root, &started)
-	spellHelp(root)
+	spellHelp(root, program.Speller())
 
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
@@ -48,11 +48,11 @@ func Execute(root *cobra.Command, args []string) int {
 }
 
 // spellHelp makes help and the manual show commands by the names that work on this host.
-func spellHelp(cmd *cobra.Command) {
-	cmd.Short, cmd.Long, cmd.Example = program.Spell(cmd.Short), program.Spell(cmd.Long), program.Spell(cmd.Example)
-	cmd.Flags().VisitAll(func(flag *pflag.Flag) { flag.Usage = program.Spell(flag.Usage) })
+func spellHelp(cmd *cobra.Command, spell func(string) string) {
+	cmd.Short, cmd.Long, cmd.Example = spell(cmd.Short), spell(cmd.Long), spell(cmd.Example)
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { flag.Usage = spell(flag.Usage) })
 	for _, sub := range cmd.Commands() {
-		spellHelp(sub)
+		spellHelp(sub, spell)
 	}
 }
 

@@ -28,14 +28,18 @@ func Name(short string) string {
 
 // Spell puts those names into the commands that text shows. A command comes after
 // a quote, a colon or an indent, which sets it apart from the two words in prose.
-func Spell(text string) string {
+func Spell(text string) string { return Speller()(text) }
+
+// Speller returns Spell for many texts, with its pattern compiled once.
+func Speller() func(string) string {
 	if Name("run") == "run" {
-		return text
+		return func(text string) string { return text }
 	}
 	const (
 		before = `(?m)(['"]|: |^#?  +)`
 		run    = `run (?:--[a-z]+|profile|search|check|rehearse|report|compare|export|merge|selftest|gpus|sim|exec|extract|genai-perf|perf_analyzer)`
 		bundle = `bundle (?:keygen|init|create|verify|inspect|diff|sign|extract|split|push|pull)`
 	)
-	return regexp.MustCompile(before+`(`+run+`|`+bundle+`)\b`).ReplaceAllString(text, "${1}"+Prefix+"${2}")
+	command := regexp.MustCompile(before + `(` + run + `|` + bundle + `)\b`)
+	return func(text string) string { return command.ReplaceAllString(text, "${1}"+Prefix+"${2}") }
 }
