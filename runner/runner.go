@@ -11,6 +11,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"io/fs"
 	"net"
 	"os"
@@ -70,8 +71,11 @@ func Run(ctx context.Context, p *Plan, env Env) (*Result, error) {
 	if err := result.EncodeJSON(&text, summary); err != nil {
 		return nil, errors.Join(runErr, err)
 	}
-	return &Result{Folder: string(folder), Verdict: summary.Verdict.Status, Summary: text.Bytes()},
-		errors.Join(runErr, folder.WriteJSON(result.SummaryFile, summary))
+	writeErr := folder.Write(result.SummaryFile, func(w io.Writer) error {
+		_, err := w.Write(text.Bytes())
+		return err
+	})
+	return &Result{Folder: string(folder), Verdict: summary.Verdict.Status, Summary: text.Bytes()}, errors.Join(runErr, writeErr)
 }
 
 // provenance claims no signature, seal or fence, as Run cannot know of any.

@@ -109,14 +109,11 @@ func parseLock(data []byte) (*lock, error) {
 		return nil, fmt.Errorf("it has version %d, and this program reads up to version %d", head.Version, lockVersion)
 	}
 	var l lock
-	if err := textfile.DecodeJSON(data, &l); err != nil {
-		return nil, err
-	}
 	// A key that this release does not know would be lost when the lock is rewritten.
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(new(lock)); err != nil {
-		return nil, err
+	if err := decoder.Decode(&l); err != nil {
+		return nil, cmp.Or(textfile.DecodeJSON(data, new(lock)), err) // it words a wrong type better
 	}
 	upstream := regexp.MustCompile(`^(|sha256:[0-9a-f]{64}|git-sha1:[0-9a-f]{40})$`)
 	for i, p := range l.Assets {

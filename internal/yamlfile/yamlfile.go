@@ -27,10 +27,11 @@ const (
 // that value has no field for is an error. Errors quote no line, since a line
 // may hold a secret.
 func Decode(data []byte, value any) error {
-	if err := checkLimits(data); err != nil {
-		return err
+	if len(data) > MaxBytes {
+		return fmt.Errorf("it is larger than the limit of %d bytes", MaxBytes)
 	}
-	if err := cmp.Or(textfile.CheckUTF8(data), checkSpaces(data)); err != nil {
+	tokens := lexer.Tokenize(string(data))
+	if err := cmp.Or(checkLimits(tokens), textfile.CheckUTF8(data), checkSpaces(tokens)); err != nil {
 		return err
 	}
 	err := yaml.UnmarshalWithOptions(data, value, yaml.DisallowUnknownField())
@@ -55,9 +56,9 @@ func reword(message string) string {
 
 // checkSpaces refuses the no-break spaces of text copied from a web page where they
 // stand for an indent or follow a colon or a dash. YAML would take them for letters.
-func checkSpaces(data []byte) error {
+func checkSpaces(tokens token.Tokens) error {
 	const noBreak = "\u00a0"
-	for _, t := range lexer.Tokenize(string(data)) {
+	for _, t := range tokens {
 		inBlock := t.Prev != nil && (t.Prev.Type == token.LiteralType || t.Prev.Type == token.FoldedType)
 		if t.Type != token.StringType || inBlock {
 			continue
@@ -69,13 +70,10 @@ func checkSpaces(data []byte) error {
 	return nil
 }
 
-func checkLimits(data []byte) error {
-	if len(data) > MaxBytes {
-		return fmt.Errorf("it is larger than the limit of %d bytes", MaxBytes)
-	}
+func checkLimits(tokens token.Tokens) error {
 	var depth, aliases, items int
 	var content bool
-	for _, t := range lexer.Tokenize(string(data)) {
+	for _, t := range tokens {
 		switch t.Type {
 		case token.SequenceStartType, token.MappingStartType:
 			depth++
