@@ -4,9 +4,9 @@ import (
 	"context"
 	"sync"
 
-	"airgauge/internal/engine"
-
 	"golang.org/x/sync/errgroup"
+
+	"airgauge/internal/engine"
 )
 
 // barrier holds levels until all have reached it, or have ended.

@@ -5,10 +5,10 @@ import (
 	"io"
 	"strings"
 
-	"airgauge/internal/report/page"
-
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
+
+	"airgauge/internal/report/page"
 )
 
 // Text writes the comparison for a terminal or a log: differences first, the sentence last.

@@ -64,5 +64,3 @@ func (o *Options) resumed() (result.Folder, error) {
 	}
 	return result.Find(o.Resume)
 }
-
-// newFolder names the run's folder so that a listing reads well and sorts by time.

@@ -55,7 +55,8 @@ func NewFolder(parent, name string) (Folder, error) {
 	return "", exit.Hint(exit.Usagef("cannot make the result folder: %w", err), "name a writable folder with --artifact-dir")
 }
 
-// NewFolderFor is NewFolder with a name made of the time and what p measures.
+// NewFolderFor is NewFolder with a name made of the time and what p measures, so
+// that a listing reads well and sorts by time.
 func NewFolderFor(parent string, p *plan.Plan) (Folder, error) {
 	model := regexp.MustCompile(`[^A-Za-z0-9._-]+`).ReplaceAllString(p.Endpoint.Models[0], "_")
 	model = strings.Trim(model[max(0, len(model)-60):], "._-")
